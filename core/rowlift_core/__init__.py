@@ -1,0 +1,3 @@
+"""Everything Rowlift does, with no window attached."""
+
+__version__ = "1.0.0"

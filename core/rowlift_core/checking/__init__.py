@@ -1,0 +1,1 @@
+"""Finds the problems in mapped rows, and the fixes for them."""

@@ -1,0 +1,103 @@
+"""Operations on Arrow columns that touch only the chunks concerned.
+
+Arrow's own `take` and `replace_with_mask` first join every chunk, which makes a one-row edit cost as much as
+the whole file.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+type Column = pa.ChunkedArray
+type Positions = NDArray[np.int64]
+type Mask = NDArray[np.bool_]
+
+NO_POSITIONS: Positions = np.empty(0, np.int64)
+CHUNK_ROWS = 65_536
+
+
+def text_column(texts: Sequence[str | None]) -> Column:
+    return pa.chunked_array([pa.array(texts, pa.string())])
+
+
+def repeated(text: str | None, length: int) -> Column:
+    """A column of one value, which costs one chunk of memory however long it is."""
+    chunk = pa.repeat(pa.scalar(text, pa.string()), min(length, CHUNK_ROWS))
+    whole, rest = divmod(length, CHUNK_ROWS)
+    return pa.chunked_array([chunk] * whole + [chunk[:rest]], pa.string())
+
+
+def mask(flags: Column) -> Mask:
+    """Arrow booleans as NumPy ones, with null as false."""
+    return np.asarray(pc.fill_null(flags, False).to_numpy(zero_copy_only=False), dtype=np.bool_)
+
+
+def where(flags: Column) -> Positions:
+    return np.flatnonzero(mask(flags))
+
+
+def flagged(positions: Positions, length: int) -> Mask:
+    flags = np.zeros(length, np.bool_)
+    flags[positions] = True
+    return flags
+
+
+def take(column: Column, positions: Positions) -> Column:
+    if np.any(positions[1:] < positions[:-1]):
+        order = np.argsort(positions, kind="stable")
+        return take(column, positions[order]).take(np.argsort(order))
+    pieces = [_take_from(chunk, local) for chunk, local, _ in _by_chunk(column, positions) if len(local)]
+    taken = pa.chunked_array(pieces, column.type)
+    return pa.chunked_array([taken.combine_chunks()]) if 0 < len(positions) <= CHUNK_ROWS else taken
+
+
+def take_rows(table: pa.Table, positions: Positions) -> pa.Table:
+    return pa.table({name: take(table[name], positions) for name in table.column_names})
+
+
+def patch(column: Column, positions: Positions, values: Column) -> Column:
+    """`column` with `values` at `positions`, which ascend without repeats."""
+    pieces = [
+        pc.replace_with_mask(chunk, pa.array(flagged(local, len(chunk))), values[span].combine_chunks())
+        if len(local)
+        else chunk
+        for chunk, local, span in _by_chunk(column, positions)
+    ]
+    return pa.chunked_array(pieces, column.type)
+
+
+def patch_rows(table: pa.Table, positions: Positions, rows: pa.Table) -> pa.Table:
+    return pa.table({name: patch(table[name], positions, rows[name]) for name in table.column_names})
+
+
+def distinct(column: Column) -> tuple[pa.Array, NDArray[np.int32]]:
+    """The different values of a column, and each row's index among them: -1 for null."""
+    encoded = pc.dictionary_encode(column)
+    if not encoded.num_chunks:
+        return pa.array([], column.type), np.empty(0, np.int32)
+    indices = pa.chunked_array([chunk.indices for chunk in encoded.chunks])
+    return encoded.chunks[-1].dictionary, pc.fill_null(indices, -1).to_numpy()
+
+
+def map_distinct(column: Column, change: Callable[[str], str | None]) -> Column:
+    """Apply a Python function once to each different value. Nulls stay null."""
+    values, indices = distinct(column)
+    changed = pa.array([change(value) for value in values.to_pylist()], pa.string())
+    return pa.chunked_array([changed.take(pa.array(indices, mask=indices < 0))])
+
+
+def _take_from(chunk: pa.Array, positions: Positions) -> pa.Array:
+    is_run = positions[-1] - positions[0] + 1 == len(positions) and np.all(np.diff(positions))
+    return chunk[positions[0] : positions[-1] + 1] if is_run else chunk.take(positions)
+
+
+def _by_chunk(column: Column, positions: Positions) -> Iterator[tuple[pa.Array, Positions, slice]]:
+    chunks = column.chunks
+    starts = np.cumsum([0, *map(len, chunks)])
+    cuts = np.searchsorted(positions, starts).tolist()
+    for index, chunk in enumerate(chunks):
+        span = slice(cuts[index], cuts[index + 1])
+        yield chunk, positions[span] - starts[index], span

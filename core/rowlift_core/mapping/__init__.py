@@ -1,0 +1,1 @@
+"""Fields, recipes, suggested matches and value conversions."""

@@ -1,0 +1,1 @@
+"""Local imitations of the three services."""

@@ -1,0 +1,1 @@
+"""The connector protocol, the shared HTTP layer and one connector per service."""

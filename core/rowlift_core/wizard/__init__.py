@@ -1,0 +1,1 @@
+"""The model that the window and the command line both drive."""
