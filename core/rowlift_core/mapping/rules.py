@@ -37,7 +37,7 @@ class Rule(Strict):
     split: str | None = None  # between the items of a cell that lists several
     item: int | None = None  # keep only this item of the split cell, counting from 1
     case: Literal["upper", "lower", "title"] | None = None
-    map: dict[str, Text] = {}  # the file's value -> the service's; "" leaves the cell out  # noqa: RUF012
+    map: dict[str, Text] = {}  # the file's value -> the service's; "" leaves the cell out
 
     # Answers to questions about the whole column.
     day_first: bool | None = None
