@@ -1,10 +1,12 @@
-"""Writing a file completely or not at all."""
+"""Storing files: completely or not at all, and never over a newer format."""
 
+import json
 import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from rowlift_core.errors import RowliftError
 
@@ -32,3 +34,29 @@ def replacing(path: Path) -> Iterator[Path]:
 def save_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
+
+
+def refuse_newer(what: str, version: object, known: int) -> None:
+    """Every stored format carries a version, and one from the future is left alone."""
+    if isinstance(version, int) and version > known:
+        raise RowliftError(
+            f"{what} was saved by a newer version of Rowlift, and has been left as it is. Update Rowlift to open it."
+        )
+
+
+def save_document(path: Path, version: int, content: dict[str, Any]) -> None:
+    save_text(path, json.dumps({"version": version, **content}, indent=1))
+
+
+def load_document(path: Path, version: int) -> dict[str, Any]:
+    """A file saved by `save_document`; empty if there is none yet."""
+    try:
+        document: dict[str, Any] = json.loads(path.read_bytes())
+        refuse_newer(str(path), document["version"], version)
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise RowliftError(
+            f"Rowlift cannot read {path}, and has left it as it is. Restore it, or move it away to start afresh."
+        ) from error
+    return document

@@ -68,6 +68,7 @@ class Field:
     key: bool = False  # identifies the record: compared ignoring case, and never cleared
     required: bool = False  # must be matched, and filled in every row
     required_if_new: bool = False  # must be filled in a row that creates a record
+    has_default: bool = False  # the service fills it when a new record leaves it out
     can_clear: bool = True
     opt_out: bool = False  # a stored "true" is lifted only when the user chooses that
     holds: Holds = Holds.ONE
