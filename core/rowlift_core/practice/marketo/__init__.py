@@ -1,0 +1,1 @@
+"""An imitation of the Marketo Engage REST API."""
