@@ -1,0 +1,1 @@
+"""Suggesting which column fills which field."""

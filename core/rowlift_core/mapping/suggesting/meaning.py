@@ -1,0 +1,200 @@
+"""What a header or a field's name says, before any value is looked at."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from rowlift_core.mapping.suggesting.vocabulary import (
+    LONGEST_TEXT,
+    Qualifier,
+    Setting,
+    Term,
+    Topic,
+    vocabulary,
+)
+
+ADDRESS_PARTS = (Topic.CITY, Topic.POSTAL_CODE, Topic.STREET, Topic.STATE, Topic.COUNTRY, Topic.STREET_2)
+NAMES = (Topic.FIRST_NAME, Topic.MIDDLE_NAME, Topic.LAST_NAME, Topic.FULL_NAME, Topic.NAME)
+_FIRMS = {Topic.COMPANY, Topic.EMPLOYER}
+_ASPECTS = {Topic.NUMBER, Topic.CODE, Topic.DATE, Topic.LINK, Topic.IDENTIFIER, Topic.DETAIL}
+_PLACE = {Topic.ADDRESS, Topic.NAME, Topic.COMPANY}
+_DIALLED = {Topic.PHONE, Topic.NUMBER, Topic.ADDRESS, Topic.COMPANY}
+
+# The other topics that a header may name and still mean this one: "Company Address: Country Code".
+_TAKES_IN: dict[Topic, set[Topic]] = {
+    Topic.EMAIL: {Topic.ADDRESS, Topic.COMPANY},
+    Topic.PHONE: _DIALLED,
+    Topic.MOBILE: _DIALLED,
+    Topic.FAX: _DIALLED,
+    Topic.FIRST_NAME: {Topic.NAME, Topic.ADDRESS},
+    Topic.MIDDLE_NAME: {Topic.NAME},
+    Topic.LAST_NAME: {Topic.NAME, Topic.ADDRESS},
+    Topic.FULL_NAME: {Topic.NAME},
+    Topic.SALUTATION: {Topic.NAME},
+    Topic.JOB_TITLE: {Topic.NAME, Topic.OCCUPATION, *_FIRMS},
+    Topic.COMPANY: {Topic.NAME, Topic.ADDRESS, Topic.EMPLOYER},
+    Topic.EMPLOYER: {Topic.NAME},
+    Topic.DEPARTMENT: {Topic.NAME, Topic.COMPANY},
+    Topic.INDUSTRY: {Topic.NAME, *_FIRMS},
+    Topic.WEBSITE: {Topic.ADDRESS, Topic.LINK, *_FIRMS},
+    Topic.ADDRESS: {Topic.COMPANY},
+    Topic.STREET: _PLACE,
+    Topic.STREET_2: {Topic.ADDRESS, Topic.STREET, Topic.NUMBER},
+    Topic.HOUSE_NUMBER: {Topic.ADDRESS},
+    Topic.CITY: _PLACE,
+    Topic.STATE: {*_PLACE, Topic.CODE},
+    Topic.POSTAL_CODE: {Topic.ADDRESS, Topic.COMPANY, Topic.CODE, Topic.NUMBER},
+    Topic.COUNTRY: {*_PLACE, Topic.CODE},
+    Topic.BIRTHDATE: {Topic.DATE},
+    Topic.LANGUAGE: {Topic.CODE, Topic.NAME},
+    Topic.UNSUBSCRIBED: {Topic.EMAIL},
+}
+# Topics that are another in all but a shade.
+_SAME_AS = {
+    Topic.MOBILE: Topic.PHONE,
+    Topic.EMPLOYER: Topic.COMPANY,
+    Topic.OCCUPATION: Topic.JOB_TITLE,
+    Topic.ADDRESS: Topic.STREET,
+}
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|(?<=[?\n]).+|(?<=\w{4})(?:[.:,]| [-–]) .+", re.DOTALL)
+_WHOLE_ADDRESS = frozenset({"full", "formatted", "complete", "completa"})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Meaning:
+    topic: Topic
+    setting: Setting = Setting.PLAIN
+    ordinal: int = 1  # 2 for "Email 2" and "Other email"
+    is_hint: bool = False  # needs the values to bear it out
+    is_other: bool = False  # of someone or something else: "Manager name"
+    unknown: frozenset[str] = frozenset()  # words that may or may not change the meaning
+    distance: int = 0  # from the plainest way to say it
+
+    @property
+    def is_clear(self) -> bool:
+        return not (self.is_other or self.unknown)
+
+
+def meanings(header: str) -> list[Meaning]:
+    """Each thing that a header can mean, with hints first."""
+    header = header[:LONGEST_TEXT]
+    terms = vocabulary().terms(header)
+    found = _read(terms)
+    if any(meaning.is_clear for meaning in found) or (short := _ASIDE.sub(" ", header)) == header:
+        return found
+    # A long aside is an instruction to whoever fills in the form. A short one says what the column is.
+    kept = vocabulary().terms(short)
+    if len(terms) - len(kept) < 3:
+        return found
+    is_other = len(terms) - len(kept) < 5 and any(term.qualifier is Qualifier.OTHER for term in terms)
+    return [
+        replace(meaning, distance=meaning.distance + 2, is_other=meaning.is_other or is_other)
+        for meaning in _read(kept)
+    ] or found
+
+
+def meaning_as(topic: Topic, header: str) -> Meaning | None:
+    """The meaning of a header that names no topic, such as "Home", given what its values are."""
+    terms = vocabulary().terms(header)
+    if any(term.topic not in (None, Topic.NUMBER) for term in terms):
+        return None
+    return _qualified(topic, terms, (), is_hint=True)
+
+
+def name_among(topics: Collection[Topic]) -> Topic:
+    """What a bare "Name", "Nom" or "Nombre" is, beside these other topics."""
+    if (Topic.FIRST_NAME in topics) == (Topic.LAST_NAME in topics):
+        return Topic.FULL_NAME
+    return Topic.LAST_NAME if Topic.FIRST_NAME in topics else Topic.FIRST_NAME
+
+
+def _read(terms: Sequence[Term]) -> list[Meaning]:
+    stated = dict.fromkeys(term.topic for term in terms if term.topic and term.topic not in _ASPECTS)
+    hinted = dict.fromkeys(hint for term in terms for hint in term.hints if hint not in stated)
+    # "Company address" is an address, while "Address: Company" is a company.
+    if Topic.ADDRESS in stated and Topic.COMPANY in stated and not _is_company_line(terms):
+        del stated[Topic.COMPANY]
+    elif Topic.COMPANY in stated:
+        stated.pop(Topic.ADDRESS, None)
+    found = []
+    for topic in (*hinted, *stated):
+        naming = [term for term in terms if topic is term.topic or topic in term.hints]
+        rest = [term for term in terms if term not in naming]
+        if all(_goes_with(term, topic) for term in rest):
+            # "Name (First)" needs no more proof than "First name".
+            is_named = topic in NAMES and any(term.topic is Topic.NAME for term in rest)
+            found.append(_qualified(topic, terms, naming, is_hint=topic in hinted and not is_named))
+    return found
+
+
+def _is_company_line(terms: Sequence[Term]) -> bool:
+    topics = [term.topic for term in terms]
+    between = terms[topics.index(Topic.ADDRESS) : topics.index(Topic.COMPANY)]
+    return bool(between) and not any(term.qualifier is Qualifier.FILLER for term in between)
+
+
+def _goes_with(term: Term, topic: Topic) -> bool:
+    if term.topic is None:
+        return True
+    if term.text == "mail" and topic in (*ADDRESS_PARTS, Topic.HOUSE_NUMBER):
+        return True
+    return term.topic in _TAKES_IN.get(topic, ())
+
+
+def _qualified(topic: Topic, terms: Sequence[Term], naming: Sequence[Term], *, is_hint: bool) -> Meaning:
+    rest = [term for term in terms if term not in naming]
+    qualifiers = [term.qualifier for term in rest]
+    settings = [term.setting for term in rest if term.setting]
+    if topic in ADDRESS_PARTS and any(term.text == "mail" for term in terms):
+        settings.append(Setting.MAILING)
+    if any(term.topic is Topic.COMPANY for term in rest):
+        settings.insert(0, Setting.WORK if topic is Topic.EMAIL else Setting.COMPANY)
+    if topic in (Topic.JOB_TITLE, Topic.INDUSTRY, Topic.DEPARTMENT, Topic.WEBSITE, *_FIRMS):
+        settings = [setting for setting in settings if setting not in (Setting.COMPANY, Setting.WORK)]
+    distance = qualifiers.count(Qualifier.PRIMARY) + 3 * qualifiers.count(Qualifier.ROLE)
+    if topic is Topic.MOBILE:
+        distance += len(settings)
+        settings = [Setting.MOBILE]
+    if topic is Topic.OCCUPATION or any(term.text in _WHOLE_ADDRESS for term in rest):
+        distance += 3
+    if topic in (Topic.ADDRESS, Topic.EMPLOYER) or any(term.topic is Topic.CODE for term in rest):
+        distance += 1
+
+    ordinal, line = _numbering(topic, terms)
+    if Qualifier.SECONDARY in qualifiers:
+        ordinal = max(ordinal, 2)
+    if line == 2:
+        topic = Topic.STREET_2
+    return Meaning(
+        topic=_SAME_AS.get(topic, topic),
+        setting=settings[0] if settings else Setting.PLAIN,
+        ordinal=line if line > 2 else ordinal,
+        is_hint=is_hint,
+        is_other=Qualifier.OTHER in qualifiers,
+        unknown=frozenset(term.text for term in rest if _is_unexplained(term, topic)),
+        distance=distance + 2 * is_hint,
+    )
+
+
+def _is_unexplained(term: Term, topic: Topic) -> bool:
+    if term.topic or term.setting or term.qualifier or term.text.isdecimal():
+        return False
+    return not any(_SAME_AS.get(hint, hint) is _SAME_AS.get(topic, topic) for hint in term.hints)
+
+
+def _numbering(topic: Topic, terms: Sequence[Term]) -> tuple[int, int]:
+    """Which of several it is, and which line: "Address 2: Street 1" is line 1 of the second address."""
+    ordinal = line = 1
+    is_street = topic in (Topic.STREET, Topic.ADDRESS)
+    for index, term in enumerate(terms):
+        # A number at the start, or after "Q", counts the questions of a form.
+        if not (index and len(term.text) <= 2 and term.text.isdecimal()):
+            continue
+        if terms[index - 1].text in ("q", "question") or terms[index - 1].text.isdecimal():
+            continue
+        number = max(1, int(term.text))
+        if is_street and not any(later.topic is Topic.STREET for later in terms[index:]):
+            line = max(line, number)
+        else:
+            ordinal = max(ordinal, number)
+    return ordinal, line
