@@ -1,0 +1,191 @@
+"""CSV and its relatives."""
+
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import chain
+from types import MappingProxyType
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from rowlift_core.errors import RowliftError
+from rowlift_core.reading import limits
+from rowlift_core.reading.flaws import Cause, Flaw
+from rowlift_core.reading.grid import Block, Grid, Row
+from rowlift_core.reading.headers import OPENING_ROWS, header_number
+from rowlift_core.reading.mending import Mender, Run
+from rowlift_core.reading.options import ReadOptions
+from rowlift_core.reading.records import Record, RecordReader
+from rowlift_core.reading.reports import REPORT_COLUMNS
+from rowlift_core.reading.strings import SPACES, filled, trimmed
+from rowlift_core.reading.text import has_undecoded, shown, with_undecoded_flagged
+
+SEPARATORS = MappingProxyType({",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar"})
+
+# Decoding removes this byte, so it can stand for a separator that Arrow cannot take, or for none at all.
+_STAND_IN = b"\x1f"
+_WORKERS = 3
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 12_000
+_SEP_LINE = re.compile(rb'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+_REPORT_HEADER = re.compile(
+    r'{}"?([^"\w])"?{}"?\1"?{}"?\1*(?:[\r\n]|\Z)'.format(*REPORT_COLUMNS).encode(),
+)
+
+
+@dataclass(frozen=True)
+class _Layout:
+    separator: str | None
+    columns: int
+    width: int  # more than `columns` when rows habitually end with spare separators
+
+
+def report_separator(opening: bytes) -> str | None:
+    """The separator, if this text is one of Rowlift's reports."""
+    found = _REPORT_HEADER.search(opening)
+    return found[1].decode("latin-1") if found else None
+
+
+def read_delimited(pieces: Iterator[bytes], options: ReadOptions) -> Grid:
+    opening = next(pieces, b"")
+    separator = report_separator(opening) or options.separator
+    if declared := _SEP_LINE.match(opening):
+        opening = opening[declared.end() :]  # Excel gives this line no row number
+        separator = separator or declared[1].decode()
+    if separator and separator in '"\r\n\0':
+        raise RowliftError("A quotation mark or a line break cannot be the separator. Choose another.")
+    separator = separator or _find_separator(opening)
+    if separator and not separator.isascii():
+        wide = separator.encode()
+        opening, pieces = opening.replace(wide, _STAND_IN), (each.replace(wide, _STAND_IN) for each in pieces)
+
+    wanted = OPENING_ROWS + (options.header_row or 0)
+    opening, records = _opening_records(opening, pieces, _mark(separator), wanted)
+    rows = {number: _row(record) for number, record in records.items()}
+    header = header_number({number: row for number, row in rows.items() if row}, options.header_row)
+    heading = records.get(header)
+    layout = _layout(separator, heading, [record for number, record in records.items() if number > header])
+    body = chain([opening[heading.end if heading else 0 :]], pieces)
+    return Grid(
+        format="Tab-separated text" if separator == "\t" else "CSV",
+        header=rows.get(header, {}),
+        blocks=_blocks(body, layout, header + 1),
+        found=ReadOptions(header_row=header, separator=separator, encoding=options.encoding),
+    )
+
+
+def _mark(separator: str | None) -> bytes:
+    return separator.encode() if separator and separator.isascii() else _STAND_IN
+
+
+def _find_separator(opening: bytes) -> str | None:
+    lines = [line for line in opening[: _SAMPLE_CHARACTERS * 4].decode(errors="ignore").splitlines() if line]
+    sample = "\n".join(lines[:_SAMPLE_LINES])[:_SAMPLE_CHARACTERS]
+    present = [separator for separator in SEPARATORS if separator in sample]
+    if not present:
+        return None
+    if len(present) == 1:
+        return present[0]
+    from clevercsv import Detector
+
+    dialect = Detector().detect(sample, delimiters=present)
+    return str(dialect.delimiter) if dialect and dialect.delimiter else max(present, key=sample.count)
+
+
+def _opening_records(
+    data: bytes, pieces: Iterator[bytes], separator: bytes, wanted: int
+) -> tuple[bytes, dict[int, Record]]:
+    """The first records that are not empty, by row number, with all the text taken to find them."""
+    reader = RecordReader(separator)
+    records: dict[int, Record] = {}
+    blank = SPACES.encode() + separator
+    at = number = 0
+    while len(records) < wanted:
+        record = reader.read(data, at)
+        if record.unclosed or record.end == len(data):
+            has_room = len(data) - at <= limits.MAX_ROW_BYTES
+            if has_room and (piece := next(pieces, None)) is not None:
+                data += piece
+                continue
+            limits.check_row_bytes(record.end - at)
+        if at == len(data):
+            break
+        number += 1
+        if data[at : record.end].strip(blank):
+            if len(record.cells) > limits.MAX_COLUMNS:
+                limits.check_columns(sum(map(bool, record.cells)))
+            records[number] = record
+        elif number > wanted + 100_000:
+            break
+        at = record.end
+    return data, records
+
+
+def _row(record: Record) -> Row:
+    texts = (shown(cell.decode()).strip(SPACES) for cell in record.cells)
+    return {index: text for index, text in enumerate(texts) if text}
+
+
+def _layout(separator: str | None, header: Record | None, body: list[Record]) -> _Layout:
+    counts = Counter(len(record.cells) for record in body if not record.broken)
+    usual = max(counts, key=lambda count: (counts[count], count), default=1)
+    columns = len(header.cells) if header else usual
+    spare = sum(len(each.cells) == usual and not b"".join(each.cells[columns:]).strip() for each in body)
+    return _Layout(separator, columns, usual if usual > columns and spare * 2 > len(body) else columns)
+
+
+def _blocks(pieces: Iterable[bytes], layout: _Layout, number: int) -> Iterator[Block]:
+    mender = Mender(_mark(layout.separator), layout.width)
+    for block in _parsed(mender, mender.runs(pieces), layout):
+        yield block.renumbered(number)
+        number += len(block)
+
+
+def _parsed(mender: Mender, runs: Iterable[Run], layout: _Layout) -> Iterator[Block]:
+    with ThreadPoolExecutor(_WORKERS, "rowlift-read") as pool:
+        waiting: deque[Future[Block]] = deque()
+        for run in runs:
+            waiting.append(pool.submit(_parse, mender, run, layout))
+            while waiting and (len(waiting) > _WORKERS or waiting[0].done()):
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+
+
+def _parse(mender: Mender, run: Run, layout: _Layout) -> Block:
+    try:
+        columns = _split(run.data, layout)
+    except pa.ArrowInvalid:
+        run, _ = mender.mend(run.data)
+        columns = _split(run.data, layout)
+    numbers = np.arange(len(columns[0]), dtype=np.int64)
+    flaws = list(run.flaws)
+    if layout.separator and not layout.separator.isascii():
+        columns = [pc.replace_substring(texts, _STAND_IN, layout.separator) for texts in columns]
+    if b"=" in run.data and b'="' in run.data:
+        # Exports write ="00417" so that a spreadsheet shows 00417.
+        columns = [pc.replace_substring_regex(texts, '^="([^"]*)"$', r"\1") for texts in columns]
+    columns = [trimmed(texts) for texts in columns]
+    if layout.width > layout.columns:
+        last, *spare = columns[layout.columns - 1 :]
+        overflowing = np.any([filled(texts) for texts in spare], axis=0)
+        flaws.append(Flaw(Cause.TOO_MANY_CELLS, numbers[overflowing]))
+        folded = pc.binary_join_element_wise(last, *spare, layout.separator)
+        columns[layout.columns - 1 :] = [pc.if_else(overflowing, trimmed(folded), last)]
+    block = Block(dict(enumerate(columns)), numbers, flaws)
+    return with_undecoded_flagged(block) if has_undecoded(run.data) else block
+
+
+def _split(data: bytes, layout: _Layout) -> list[pa.Array]:
+    names = [str(index) for index in range(layout.width)]
+    table = csv.read_csv(
+        pa.BufferReader(data),
+        csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
+        csv.ParseOptions(delimiter=_mark(layout.separator).decode(), newlines_in_values=True, ignore_empty_lines=False),
+        csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
+    )
+    return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]

@@ -1,0 +1,162 @@
+"""Finding the header among a table's opening rows, and naming the columns."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import median_high
+
+from rowlift_core.errors import RowliftError
+from rowlift_core.reading.grid import Row, column_letters
+from rowlift_core.reading.reports import report_columns
+
+OPENING_ROWS = 120
+PLAINLY_A_TABLE = 4
+_ROWS_COMPARED = 12
+
+_EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s.]+\.[^@\s]+")
+_VALUE = re.compile(
+    r"[\W_]*\d[\d\W_TZ]*(?:[ap]m)?|https?://\S+|#[A-Z/0]+[!?]?"
+    r"|(?:\d\d?\W+)?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W+\d[\d\W]*(?:[ap]m)?",
+    re.IGNORECASE,
+)
+_HEADING_WORDS = frozenset(
+    """address badge birthday born cell city company country date department dob email employer first
+    firstname gender id job key last lastname mail mobile name notes number organisation organization phone
+    postal postcode region role source state status street surname tel telephone title zip
+    adresse apellido apellidos ciudad cognome correo courriel empresa firma naam nachname nom nombre nome ort
+    plz prénom société stadt telefon telefone telefono teléfono téléphone ville vorname""".split()  # noqa: SIM905
+)
+_TITLE_WORDS = frozenset({"export", "generated", "list", "printed", "report", "roster"})
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """How much one row looks like a header."""
+
+    number: int
+    width: int
+    values: int  # cells that are numbers, dates and the like
+    has_email: bool
+    headings: int  # cells in words that headers often use
+    contrasts: int  # words above a column of values
+    after_break: bool  # it follows an empty row or a line of one cell
+
+    @property
+    def evidence(self) -> int:
+        return 2 * self.headings + self.contrasts
+
+    @property
+    def is_record(self) -> bool:
+        if self.has_email:
+            return self.headings < 2
+        return self.values > 0 and not self.contrasts and self.headings * 2 < min(self.values + 1, 3)
+
+
+def header_number(rows: Mapping[int, Row], chosen: int | None) -> int:
+    """The header's row number, or 0 if there is none. `rows` are the opening rows that are not empty."""
+    for number, row in rows.items():
+        if report_columns(row):
+            return number
+    if chosen is None:
+        return _find_header(rows) if rows else 0
+    if chosen and rows and chosen not in rows:
+        raise RowliftError(
+            f"Row {chosen:,} is empty, so it cannot be the header row. Choose the row with the column names."
+        )
+    return chosen
+
+
+def table_likeness(rows: Mapping[int, Row]) -> int:
+    """From 0 for an empty sheet up to `PLAINLY_A_TABLE`."""
+    if not rows:
+        return 0
+    header = header_number(rows, None)
+    body = [row for number, row in rows.items() if number > header]
+    if not body:
+        return 1
+    headings = sum(map(_is_heading, rows.get(header, {}).values()))
+    with_email = sum(any(map(_EMAIL.fullmatch, row.values())) for row in body)
+    if headings >= 2 or with_email * 2 > len(body):
+        return PLAINLY_A_TABLE
+    return 3 if median_high(map(len, body)) > 1 else 2
+
+
+def column_names(header: Row, indices: Iterable[int]) -> dict[int, str]:
+    """Distinct names. A name that the file gives once is never changed to make room for another."""
+    given = set(header.values())
+    names: dict[int, str] = {}
+    used: set[str] = set()
+    for index in indices:
+        name = stem = header.get(index) or f"Column {column_letters(index)}"
+        copy = 1
+        while name in used or (name in given and name != header.get(index)):
+            copy += 1
+            name = f"{stem} ({copy})"
+        used.add(name)
+        names[index] = name
+    return names
+
+
+def _find_header(rows: Mapping[int, Row]) -> int:
+    numbers, cells = list(rows), list(rows.values())
+    usual_width = median_high(map(len, cells[len(cells) // 2 :]))
+
+    def candidate(at: int) -> _Candidate:
+        after_break = at > 0 and (numbers[at] > numbers[at - 1] + 1 or len(cells[at - 1]) == 1 < usual_width)
+        return _weigh(numbers[at], cells[at], cells[at + 1 : at + 1 + _ROWS_COMPARED], after_break)
+
+    best = candidate(0)
+    widest, run = best.width, 0
+    for at in range(1, len(cells)):
+        row = candidate(at)
+        # The last row heads nothing, unless the table under the titles is empty.
+        heads_rows = at + 1 < len(cells) or row.headings > 1
+        if heads_rows and not row.is_record and _displaces(row, best, widest, usual_width, run):
+            best, run = row, 0
+        elif row.width >= usual_width or row.has_email:
+            run += 1
+        widest = max(widest, row.width)
+        if run > _ROWS_COMPARED:
+            break
+    is_title = best.width == 1 < usual_width and not best.headings
+    return 0 if best.is_record or is_title else best.number
+
+
+def _displaces(row: _Candidate, best: _Candidate, widest: int, usual_width: int, records_between: int) -> bool:
+    """Whether `best` is only part of the titles and notes above `row`."""
+    if row.width > widest and not records_between:
+        if best.width == 1 or best.is_record:
+            return usual_width > 1 and (not best.headings or row.evidence > 0 or row.after_break)
+        is_narrow = best.width * 2 <= row.width and not best.headings
+        return row.evidence > best.evidence or (not row.values and (row.after_break or is_narrow))
+    if row.values or row.has_email or row.width * 2 <= usual_width:
+        return False
+    if row.after_break and not records_between and not best.evidence and row.contrasts:
+        return True
+    is_placed = row.after_break or row.width > widest or not records_between
+    return is_placed and row.headings > best.headings and row.evidence > best.evidence
+
+
+def _weigh(number: int, row: Row, below: Sequence[Row], after_break: bool) -> _Candidate:
+    values = headings = contrasts = 0
+    for index, text in row.items():
+        column = [other[index] for other in below if index in other]
+        if _is_value(text):
+            values += 1
+        elif column.count(text) < 2:
+            headings += _is_heading(text)
+            contrasts += sum(map(_is_value, column)) * 4 > len(column) * 3
+    has_email = any(map(_EMAIL.fullmatch, row.values()))
+    return _Candidate(number, len(row), values, has_email, headings, contrasts, after_break)
+
+
+def _is_value(text: str) -> bool:
+    return len(text) < 300 and bool(_EMAIL.fullmatch(text) or _VALUE.fullmatch(text))
+
+
+def _is_heading(text: str) -> bool:
+    if len(text) > 40 or ":" in text:
+        return False
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
+    is_short = len(words) <= 3 and not text[0].isdigit()
+    return is_short and not _HEADING_WORDS.isdisjoint(words) and _TITLE_WORDS.isdisjoint(words)
