@@ -10,6 +10,8 @@ from typing import Self
 from rowlift_core.practice.calls import Call, CallLog, Service
 from rowlift_core.practice.faults import Fault, FaultKind
 from rowlift_core.practice.listener import HOST, Drop, Listener
+from rowlift_core.practice.marketing_cloud.account import MarketingCloud
+from rowlift_core.practice.marketing_cloud.api import MarketingCloudApi
 from rowlift_core.practice.marketo.account import Marketo
 from rowlift_core.practice.marketo.api import MarketoApi
 from rowlift_core.practice.service import Api, PracticeClock, SystemClock
@@ -19,6 +21,7 @@ __all__ = ["Call", "CallLog", "Fault", "FaultKind", "PracticeClock", "PracticeSe
 
 _PATHS = {
     Service.MARKETO: ("/identity/", "/rest/", "/bulk/"),
+    Service.MARKETING_CLOUD: ("/v2/", "/data/", "/hub/", "/Service.asmx"),
 }
 
 
@@ -28,6 +31,7 @@ class PracticeServer:
         """Real seconds that each call takes: half on its way in, half on its way out."""
         self.clock = clock or SystemClock()
         self.marketo = Marketo(self.clock)
+        self.marketing_cloud = MarketingCloud(self.clock)
         self.calls = CallLog()
         self.keep_bodies = False
         self.interfere: Callable[[Call], Fault | None] | None = None
@@ -36,6 +40,7 @@ class PracticeServer:
         """Told once a call has been handled, before its reply is sent."""
         self._apis: dict[Service, Api] = {
             Service.MARKETO: MarketoApi(self.marketo),
+            Service.MARKETING_CLOUD: MarketingCloudApi(self.marketing_cloud),
         }
         self._port = port
         self._listener: Listener | None = None
@@ -106,7 +111,7 @@ class PracticeServer:
     def _handle(self, api: Api, request: Request, call: Call, at_once: int) -> Reply | Drop:
         fault = call.fault = interfere(call) if (interfere := self.interfere) else None
         strikes_after = fault is not None and fault.after and fault.kind.can_strike_after
-        if fault and not strikes_after and (spoilt := _strike(api, fault, _NEVER_HANDLED)):
+        if fault and not strikes_after and (spoilt := _strike(api, request, fault, _NEVER_HANDLED)):
             return spoilt
         with api.account.lock:
             api.account.settle()
@@ -114,7 +119,7 @@ class PracticeServer:
         call.status, call.code, call.over_limit = reply.status, reply.code, reply.over_limit
         if after := self.after:
             after(call)
-        return (_strike(api, fault, reply) if fault and strikes_after else None) or reply
+        return (_strike(api, request, fault, reply) if fault and strikes_after else None) or reply
 
     def _control(self, request: Request) -> Reply:
         """For benchmarks in another process. These calls are not logged, delayed or limited."""
@@ -132,7 +137,7 @@ class PracticeServer:
 _NEVER_HANDLED = json_reply({"requestId": "0000#00000000000"})
 
 
-def _strike(api: Api, fault: Fault, reply: Reply) -> Reply | Drop | None:
+def _strike(api: Api, request: Request, fault: Fault, reply: Reply) -> Reply | Drop | None:
     match fault.kind:
         case FaultKind.RESET:
             return Drop()
@@ -145,4 +150,4 @@ def _strike(api: Api, fault: Fault, reply: Reply) -> Reply | Drop | None:
         case FaultKind.CUT_OFF:
             return replace(reply, body=reply.body[: len(reply.body) // 2])
     with api.account.lock:
-        return api.misbehave(fault.kind)
+        return api.misbehave(fault.kind, request)

@@ -110,5 +110,5 @@ class Api(Protocol):
 
     def answer(self, request: Request, arrived: float, at_once: int) -> Reply: ...
 
-    def misbehave(self, kind: FaultKind) -> Reply | None:
+    def misbehave(self, kind: FaultKind, request: Request) -> Reply | None:
         """Play a fault in this service's own way. With None, the call is answered as usual."""

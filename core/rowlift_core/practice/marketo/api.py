@@ -171,7 +171,7 @@ class MarketoApi:
     def _too_many_at_once(self) -> Reply:
         return failure(615, f"Concurrent access limit '{self.account.calls_at_once}' reached")
 
-    def misbehave(self, kind: FaultKind) -> Reply | None:
+    def misbehave(self, kind: FaultKind, request: Request) -> Reply | None:
         match kind:
             case FaultKind.SERVER_ERROR:
                 return html_reply(500, "500 Internal Server Error")

@@ -1,0 +1,1 @@
+"""An imitation of the Salesforce Marketing Cloud Engagement APIs."""
