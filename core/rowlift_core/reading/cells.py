@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,13 @@ from rowlift_core.reading.grid import Block, positions
 from rowlift_core.reading.numbers import Numbers, has_lost_digits, is_date_format, shown_numbers
 from rowlift_core.reading.strings import cleaned, filled, matching
 
-_BATCH_CELLS = 50_000
+# The binary formats store an error as a number.
+ERROR_TEXTS = MappingProxyType(
+    {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 42: "#N/A"}
+)
+
+_BATCH_CELLS = 20_000
+_LAST_COLUMN = 100_000
 _TYPED_NUMBER = r"^\PL{0,4}\d(?:,\d|\.\d{3}\b)"
 
 
@@ -45,6 +52,8 @@ class Cells:
         texts, is_amount = self._shown()
         kept = np.flatnonzero(filled(texts))
         numbers, row_at = np.unique(self.rows[kept], return_inverse=True)
+        if self.columns.max() >= _LAST_COLUMN:
+            raise ValueError("no spreadsheet has such a column")
         indices = np.flatnonzero(np.bincount(self.columns[kept]))
         limits.check_columns(len(indices), len(numbers))
         # For each column and row, which cell is there. Gaps point at an empty string after the last.
@@ -107,9 +116,12 @@ class CellRow(NamedTuple):
 
 def gathered(rows: Iterable[CellRow], from_1904: bool = False) -> Iterator[Block]:
     batch: list[CellRow] = []
-    size = 0
+    size = last = 0
     for row in rows:
         if row.cells:
+            if row.number <= last:
+                raise ValueError("rows are out of order")
+            last = row.number
             batch.append(row)
             size += len(row.cells)
         if size >= _BATCH_CELLS:

@@ -40,13 +40,16 @@ _REPORT_HEADER = re.compile(
 @dataclass(frozen=True)
 class _Layout:
     separator: str | None
+    header_row: int
+    header: Row
+    body_start: int
     columns: int
     width: int  # more than `columns` when rows habitually end with spare separators
 
 
 def report_separator(opening: bytes) -> str | None:
-    """The separator, if this text is one of Rowlift's reports."""
-    found = _REPORT_HEADER.search(opening)
+    """The separator, if this is the start of one of Rowlift's reports, in any encoding."""
+    found = _REPORT_HEADER.search(opening.replace(b"\0", b""))
     return found[1].decode("latin-1") if found else None
 
 
@@ -58,23 +61,21 @@ def read_delimited(pieces: Iterator[bytes], options: ReadOptions) -> Grid:
         separator = separator or declared[1].decode()
     if separator and separator in '"\r\n\0':
         raise RowliftError("A quotation mark or a line break cannot be the separator. Choose another.")
+    is_guess = separator is None
     separator = separator or _find_separator(opening)
     if separator and not separator.isascii():
         wide = separator.encode()
         opening, pieces = opening.replace(wide, _STAND_IN), (each.replace(wide, _STAND_IN) for each in pieces)
 
-    wanted = OPENING_ROWS + (options.header_row or 0)
-    opening, records = _opening_records(opening, pieces, _mark(separator), wanted)
-    rows = {number: _row(record) for number, record in records.items()}
-    header = header_number({number: row for number, row in rows.items() if row}, options.header_row)
-    heading = records.get(header)
-    layout = _layout(separator, heading, [record for number, record in records.items() if number > header])
-    body = chain([opening[heading.end if heading else 0 :]], pieces)
+    opening, layout = _survey(opening, pieces, separator, options.header_row)
+    if is_guess and separator and layout.columns == 1:
+        # The commas in a single column are part of its values.
+        opening, layout = _survey(opening, pieces, None, layout.header_row)
     return Grid(
-        format="Tab-separated text" if separator == "\t" else "CSV",
-        header=rows.get(header, {}),
-        blocks=_blocks(body, layout, header + 1),
-        found=ReadOptions(header_row=header, separator=separator, encoding=options.encoding),
+        format="Tab-separated text" if layout.separator == "\t" else "CSV",
+        header=layout.header,
+        blocks=_blocks(chain([opening[layout.body_start :]], pieces), layout),
+        found=ReadOptions(header_row=layout.header_row, separator=layout.separator, encoding=options.encoding),
     )
 
 
@@ -130,15 +131,31 @@ def _row(record: Record) -> Row:
     return {index: text for index, text in enumerate(texts) if text}
 
 
-def _layout(separator: str | None, header: Record | None, body: list[Record]) -> _Layout:
-    counts = Counter(len(record.cells) for record in body if not record.broken)
+def _survey(
+    opening: bytes, pieces: Iterator[bytes], separator: str | None, chosen_header: int | None
+) -> tuple[bytes, _Layout]:
+    opening, records = _opening_records(opening, pieces, _mark(separator), OPENING_ROWS + (chosen_header or 0))
+    rows = {number: row for number, record in records.items() if (row := _row(record))}
+    header_row = header_number(rows, chosen_header)
+    header = records.get(header_row)
+    if header and header.broken:
+        raise RowliftError(
+            f'A quotation mark (") in the header, row {header_row:,}, is not closed properly, so the columns '
+            "cannot be told apart. Close or remove the quote and try again."
+        )
+    body = [records[number].cells for number in rows if number > header_row and not records[number].broken]
+    counts = Counter(map(len, body))
     usual = max(counts, key=lambda count: (counts[count], count), default=1)
     columns = len(header.cells) if header else usual
-    spare = sum(len(each.cells) == usual and not b"".join(each.cells[columns:]).strip() for each in body)
-    return _Layout(separator, columns, usual if usual > columns and spare * 2 > len(body) else columns)
+    with_spares = sum(len(cells) == usual and not b"".join(cells[columns:]).strip() for cells in body)
+    width = usual if usual > columns and with_spares * 2 > len(body) else columns
+    return opening, _Layout(
+        separator, header_row, rows.get(header_row, {}), header.end if header else 0, columns, width
+    )
 
 
-def _blocks(pieces: Iterable[bytes], layout: _Layout, number: int) -> Iterator[Block]:
+def _blocks(pieces: Iterable[bytes], layout: _Layout) -> Iterator[Block]:
+    number = layout.header_row + 1
     mender = Mender(_mark(layout.separator), layout.width)
     for block in _parsed(mender, mender.runs(pieces), layout):
         yield block.renumbered(number)

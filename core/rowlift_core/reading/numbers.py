@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from decimal import Decimal
 from functools import partial
 from types import MappingProxyType
@@ -26,7 +27,7 @@ BUILT_IN_FORMATS = MappingProxyType(
 
 _TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|general|.', re.IGNORECASE | re.DOTALL)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *(-?\d+(?:\.\d+)?)\]")
-_COMPARE = MappingProxyType(
+_COMPARE: Mapping[str, np.ufunc] = MappingProxyType(
     {
         "<": np.less,
         "<=": np.less_equal,
@@ -62,7 +63,7 @@ def has_lost_digits(values: Numbers) -> Mask:
 
 def in_full(texts: pa.Array) -> pa.Array:
     """Numbers without exponents."""
-    return redone(texts, matching(texts, r"\de"), lambda text: f"{Decimal(text):f}")
+    return redone(texts, matching(texts, r"^-?[\d.]+[eE][+-]?\d{1,3}$"), lambda text: f"{Decimal(text):f}")
 
 
 def _sections(code: str, values: Numbers) -> list[tuple[list[str], Mask]]:
@@ -73,7 +74,7 @@ def _sections(code: str, values: Numbers) -> list[tuple[list[str], Mask]]:
             sections.append([])
         else:
             sections[-1].append(token)
-    chosen = []
+    chosen: list[tuple[list[str], Mask]] = []
     for tokens in sections[:3]:
         condition = next(filter(None, map(_CONDITION.fullmatch, tokens)), None)
         if condition is None:

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from rowlift_core.reading import limits
+from rowlift_core.reading.refusals import several_files
 from rowlift_core.reading.text import Source
 from rowlift_core.watch import Watch
 
@@ -27,6 +28,19 @@ class Package:
 
     def __contains__(self, part: str) -> bool:
         return part.lower() in self._parts
+
+    def is_encrypted(self) -> bool:
+        manifest = "META-INF/manifest.xml"
+        return any(info.flag_bits & 1 for info in self._parts.values()) or (
+            manifest in self and b"encryption-data" in self.read(manifest)
+        )
+
+    def only_file(self) -> str:
+        """The name of the one file in a plain archive, apart from those that macOS adds."""
+        names = [name for name in self._parts if not name.endswith(("/", ".ds_store")) and "__macosx/" not in name]
+        if len(names) != 1:
+            raise several_files()
+        return names[0]
 
     def source(self, part: str) -> Source:
         info = self._parts[part.lower()]

@@ -26,8 +26,10 @@ FIRST_ROWS = 1_000
 def build_sheet(name: str, grid: Grid, first_rows: Callable[[Sheet], None] | None = None) -> Sheet:
     blocks: list[Block] = []
     used: set[int] = set()
-    rows = 0
+    rows = size = 0
     for read in grid.blocks:
+        size += sum(texts.nbytes - 4 * len(texts) for texts in read.columns.values())
+        limits.check_bytes(size)  # a value that a workbook or a Parquet file stores once may fill many cells
         block = _records(read, grid)
         if not len(block):
             continue
@@ -41,17 +43,17 @@ def build_sheet(name: str, grid: Grid, first_rows: Callable[[Sheet], None] | Non
             first_rows(_assemble(name, grid, opening, used))
             first_rows = None
     if not blocks:
-        raise nothing_to_read(name, grid)
+        raise _nothing_to_read(name, grid)
     if grid.laid_out and not report_columns(grid.header):
         blocks[-1] = _with_footer(blocks, len(used))
     return _assemble(name, grid, blocks, used)
 
 
-def nothing_to_read(name: str, grid: Grid | None = None) -> RowliftError:
+def _nothing_to_read(name: str, grid: Grid) -> RowliftError:
     place, other = name, "file"
-    if grid and len(grid.sheet_names) > 1:
+    if len(grid.sheet_names) > 1:
         place, other = f'The sheet "{grid.found.sheet}" in {name}', "sheet or file"
-    if grid and grid.header:
+    if grid.header:
         return RowliftError(f"{place} has a header but no rows under it. Add the rows, or choose another {other}.")
     return RowliftError(f"{place} is empty. Choose another {other}.")
 

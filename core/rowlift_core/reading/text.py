@@ -2,9 +2,10 @@
 
 import codecs
 import gzip
-import re
+import io
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from types import MappingProxyType
 from typing import IO
 
@@ -16,7 +17,8 @@ from rowlift_core.errors import RowliftError
 from rowlift_core.reading import limits
 from rowlift_core.reading.flaws import Cause, Flaw
 from rowlift_core.reading.grid import Block
-from rowlift_core.reading.strings import UNWANTED, cut, matching
+from rowlift_core.reading.refusals import not_a_table
+from rowlift_core.reading.strings import UNWANTED, byte_set, cut, matching
 from rowlift_core.watch import Watch
 
 ENCODINGS = MappingProxyType(
@@ -51,14 +53,14 @@ ENCODINGS = MappingProxyType(
 
 PIECE_BYTES = 4 * 1024**2
 OPENING_BYTES = 256 * 1024
-_SAMPLE_BYTES = 64 * 1024
-_LEAD_BYTES = 1024
+_SAMPLE_BYTES = 16 * 1024
+_ENDS_CELL = byte_set(b'\0\t\n\r",;<>')
 
 # Stands for bytes that did not decode until their cell is known. Unicode reserves it for such private use,
 # whereas U+FFFD may be in the file already.
-_UNDECODED = "\ufdd0"
+UNDECODED = "\ufdd0"
 _MARK = "rowlift-mark"
-codecs.register_error(_MARK, lambda error: (_UNDECODED, getattr(error, "end", 0)))
+codecs.register_error(_MARK, lambda error: (UNDECODED, getattr(error, "end", 0)))
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,10 @@ class Source:
     size: int
     watch: Watch
     gzipped: bool = False
+
+    @classmethod
+    def of(cls, data: bytes, watch: Watch) -> Source:
+        return cls(lambda: io.BytesIO(data), len(data), watch)
 
     def pieces(self, doing: str | None = "Reading the file") -> Iterator[bytes]:
         with self.open() as stored:
@@ -84,6 +90,11 @@ class Source:
 
     def opening(self) -> bytes:
         return next(self.pieces(None), b"")
+
+    def measure(self) -> None:
+        """Refuse a compressed file that unfolds past the limit, before any of it is kept."""
+        for _ in self.pieces("Looking through the file") if self.gzipped else ():
+            pass
 
 
 def choose_encoding(source: Source, chosen: str | None) -> str:
@@ -107,10 +118,7 @@ def choose_encoding(source: Source, chosen: str | None) -> str:
         include_encodings=[*ENCODINGS, "utf-8-sig"],
     )["encoding"]
     if found is None:
-        raise RowliftError(
-            "This file is not a spreadsheet or a text table, or it is damaged. "
-            "Open it in the program that made it and save it as .xlsx or .csv."
-        )
+        raise not_a_table()
     return codecs.lookup(found).name.removesuffix("-sig")
 
 
@@ -133,20 +141,20 @@ def utf8_pieces(source: Source, encoding: str) -> Iterator[bytes]:
 
 
 def has_undecoded(data: bytes) -> bool:
-    mark = _UNDECODED.encode()
+    mark = UNDECODED.encode()
     return mark[:1] in data and mark in data  # one byte is found much faster than three
 
 
 def shown(text: str) -> str:
-    return text.replace(_UNDECODED, "\ufffd")
+    return text.replace(UNDECODED, "\ufffd")
 
 
 def with_undecoded_flagged(block: Block) -> Block:
     columns, flaws = dict(block.columns), list(block.flaws)
     for index, texts in block.columns.items():
-        if (marked := matching(texts, _UNDECODED)).any():
+        if (marked := matching(texts, UNDECODED)).any():
             flaws.append(Flaw(Cause.UNDECODABLE, block.numbers[marked], index))
-            columns[index] = pc.replace_substring(texts, _UNDECODED, "\ufffd")
+            columns[index] = pc.replace_substring(texts, UNDECODED, "\ufffd")
     return replace(block, columns=columns, flaws=flaws)
 
 
@@ -158,37 +166,29 @@ def _is_utf8(piece: bytes) -> bool:
 
 
 def _sample(source: Source) -> bytes:
-    """The opening, and the stretches beyond it that are not plain ASCII: only those tell encodings apart."""
-    parts: list[bytes] = []
-    size = 0
+    """The part of a file that tells encodings apart: a few accents are drowned by the plain text around them."""
+    opening = source.opening()
+    if opening.startswith(codecs.BOM_UTF8):
+        return codecs.BOM_UTF8
+    if opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in opening[:4]:
+        return opening[:_SAMPLE_BYTES]
+    cells: list[bytes] = []
+    room = _SAMPLE_BYTES
     rest = b""
-    for piece in source.pieces("Looking through the file"):
-        if not parts:
-            lead = re.match(rb"(?s).{0,%d}(?:.{0,%d}?\n\0*)?" % (_LEAD_BYTES, _LEAD_BYTES), piece)
-            end = lead.end() if lead else 0
-            if end < len(piece) and b"\0" in piece[:end]:
-                parts, size = [piece[:_SAMPLE_BYTES]], _SAMPLE_BYTES
-            else:
-                parts, piece = [piece[:end]], piece[end:]
-        if size < _SAMPLE_BYTES:
-            data = rest + piece
-            end = max(data.rfind(b"\n"), data.rfind(b"\r")) + 1 or len(data)
-            rest = data[end:]
-            for line in _lines_beyond_ascii(data, end, _SAMPLE_BYTES - size):
-                parts.append(line)
-                size += len(line)
-        elif not source.gzipped:  # a compressed file is measured to its end before any of it is kept
-            break
-    return b"".join(parts) + (rest if size < _SAMPLE_BYTES else b"")
-
-
-def _lines_beyond_ascii(data: bytes, end: int, wanted: int) -> Iterator[bytes]:
-    if data.isascii():
-        return
-    codes = np.frombuffer(data, np.uint8, end)
-    bounds = np.concatenate([[0], np.flatnonzero((codes == 10) | (codes == 13)) + 1, [end]])
-    for line in np.unique(np.searchsorted(bounds, np.flatnonzero(codes > 127)[:wanted], "right")).tolist():
-        yield data[bounds[line - 1] : bounds[line]]
-        wanted -= bounds[line] - bounds[line - 1]
-        if wanted <= 0:
-            return
+    for piece in chain(source.pieces("Looking through the file"), [b"\n"]):
+        data = rest + piece
+        rest = b""
+        if data.isascii():
+            continue
+        codes = np.frombuffer(data, np.uint8)
+        ends = np.flatnonzero(_ENDS_CELL[codes])
+        bounds = np.concatenate([[0], ends + 1])
+        rest = data[bounds[-1] :]
+        unusual = np.flatnonzero(codes[: bounds[-1]] > 127)[:room]
+        for cell in np.unique(np.searchsorted(ends, unusual)).tolist():
+            cells.append(data[bounds[cell] : ends[cell]])
+            room -= len(cells[-1])
+            if room <= 0:
+                return b" ".join(cells)
+        limits.check_row_bytes(len(rest))
+    return b" ".join(cells)
