@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Self
 
+from rowlift_core.practice.action_builder.account import ActionBuilder
+from rowlift_core.practice.action_builder.api import ActionBuilderApi
 from rowlift_core.practice.calls import Call, CallLog, Service
 from rowlift_core.practice.faults import Fault, FaultKind
 from rowlift_core.practice.listener import HOST, Drop, Listener
@@ -22,6 +24,7 @@ __all__ = ["Call", "CallLog", "Fault", "FaultKind", "PracticeClock", "PracticeSe
 _PATHS = {
     Service.MARKETO: ("/identity/", "/rest/", "/bulk/"),
     Service.MARKETING_CLOUD: ("/v2/", "/data/", "/hub/", "/Service.asmx"),
+    Service.ACTION_BUILDER: ("/api/",),
 }
 
 
@@ -32,6 +35,7 @@ class PracticeServer:
         self.clock = clock or SystemClock()
         self.marketo = Marketo(self.clock)
         self.marketing_cloud = MarketingCloud(self.clock)
+        self.action_builder = ActionBuilder(self.clock)
         self.calls = CallLog()
         self.keep_bodies = False
         self.interfere: Callable[[Call], Fault | None] | None = None
@@ -41,6 +45,7 @@ class PracticeServer:
         self._apis: dict[Service, Api] = {
             Service.MARKETO: MarketoApi(self.marketo),
             Service.MARKETING_CLOUD: MarketingCloudApi(self.marketing_cloud),
+            Service.ACTION_BUILDER: ActionBuilderApi(self.action_builder),
         }
         self._port = port
         self._listener: Listener | None = None
