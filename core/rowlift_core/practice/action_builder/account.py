@@ -160,6 +160,7 @@ class ActionBuilder(Organization):
     @settled
     def add_entity(
         self,
+        /,
         entity_type: str = "Person",
         *,
         campaign: str = CAMPAIGN,
@@ -180,6 +181,7 @@ class ActionBuilder(Organization):
     @settled
     def edit_entity(
         self,
+        /,
         who: Who,
         *,
         campaign: str = CAMPAIGN,

@@ -112,7 +112,7 @@ class Marketo(Switches, Account):
         return self.people[self._lead_id(who)]
 
     @settled
-    def add_lead(self, **values: Value) -> int:
+    def add_lead(self, /, **values: Value) -> int:
         """Add a person, even if the address is taken, and return the ID."""
         return self.people.create(self._known(values), self.now())
 

@@ -74,7 +74,7 @@ def list_members(account: Marketo, request: Request, list_id: int) -> Reply:
 
 
 def _lead_ids(request: Request) -> list[int]:
-    given = listed(request, "id") or [record.get("id") for record in inputs(json_body(request))]
+    given = listed(request, "id") or [str(record.get("id")) for record in inputs(json_body(request))]
     return within_batch([number(each) for each in given])
 
 

@@ -125,8 +125,12 @@ class ImportJob:
         if reordered:
             places.reverse()
         text = io.StringIO()
-        quoting = csv.QUOTE_ALL if reordered else csv.QUOTE_MINIMAL
-        writer = csv.writer(text, delimiter=self.separator, quoting=quoting, lineterminator="\n")
+        writer = csv.writer(
+            text,
+            delimiter=self.separator,
+            quoting=csv.QUOTE_ALL if reordered else csv.QUOTE_MINIMAL,
+            lineterminator="\n",
+        )
         title = "Import Failure Reason" if which == "failures" else "Import Warning Reason"
         for *cells, reason in [[*self.header, title], *rows]:
             writer.writerow([*(cells[place] if place < len(cells) else "" for place in places), reason])
