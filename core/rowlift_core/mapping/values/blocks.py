@@ -105,10 +105,9 @@ def read_blocks(
         all_good = good.all()
         for number, chunk in enumerate(block.chunks):
             indices = None if block.indices is None else block.indices[number]
-            if same:
-                rows = chunk
-            else:
-                rows = batch.values if indices is None else batch.values.take(indices)
+            rows = chunk if same else batch.values
+            if not same and indices is not None:
+                rows = rows.take(indices)
             if not all_good:
                 states = batch.state if indices is None else batch.state.take(indices.to_numpy())
                 rows = nulled(rows, states == GOOD)
@@ -123,7 +122,7 @@ def read_blocks(
 
 def rewritten(texts: Column, rewrite: Callable[[pa.Array], pa.Array]) -> Column:
     """`rewrite` applied to whole cells, blank ones included."""
-    chunks = []
+    chunks: list[pa.Array] = []
     for block in blocks_of(texts):
         cells = rewrite(block.cells)
         if cells.equals(block.cells):

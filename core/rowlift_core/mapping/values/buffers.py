@@ -41,7 +41,7 @@ def byte_at(texts: pa.Array, index: int) -> NDArray[np.uint8]:
     offsets, data = offsets_of(texts), bytes_of(texts)
     if not len(data):
         return np.zeros(len(texts), np.uint8)
-    return data.take(offsets[:-1] + (index - offsets[0]), mode="clip")
+    return np.asarray(data.take(offsets[:-1] + (index - offsets[0]), mode="clip"))
 
 
 def cut(data: bytes, offsets: NDArray[np.integer]) -> pa.Array:

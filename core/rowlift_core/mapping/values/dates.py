@@ -15,7 +15,7 @@ from rowlift_core.mapping.fields import Field, Kind
 from rowlift_core.mapping.rules import Rule
 from rowlift_core.mapping.values.batch import Batch, Problem
 from rowlift_core.mapping.values.blocks import Block
-from rowlift_core.mapping.values.buffers import byte_at
+from rowlift_core.mapping.values.buffers import byte_at, picked
 from rowlift_core.mapping.values.date_layouts import Style
 from rowlift_core.mapping.values.evidence import Evidence
 from rowlift_core.mapping.values.moments import (
@@ -47,9 +47,12 @@ def settle_order(blocks: Iterable[Block], field: Field, rule: Rule) -> tuple[Rul
     evidence: Evidence[_Sign] = Evidence()
     dotted_month_first = False
     for block in blocks:
-        if (byte_at(block.texts, 4) == ord("-")).all() and (byte_at(block.texts, 7) == ord("-")).all():
-            continue  # all like 2026-05-04
-        moments = Moments(block.texts)
+        # Most columns are like 2026-05-04, which tells nothing and is cheap to pass over.
+        telling = (byte_at(block.texts, 4) != ord("-")) | (byte_at(block.texts, 7) != ord("-"))
+        if not telling.any():
+            continue
+        texts = picked(block.texts, telling)
+        moments = Moments(texts)
         if not moments.either_way.any():
             continue
         one, day_first = moments.days(day_first=True)
@@ -57,11 +60,11 @@ def settle_order(blocks: Iterable[Block], field: Field, rule: Rule) -> tuple[Rul
         is_open = day_first & month_first & (one != other)
         dotted = moments.style == Style.DOTTED
         dotted_month_first |= bool((dotted & month_first & ~day_first).any())
-        weights = block.weights()
-        evidence.add(_Sign.DAY_FIRST, day_first & ~month_first, block.texts, weights)
-        evidence.add(_Sign.MONTH_FIRST, month_first & ~day_first, block.texts, weights)
-        evidence.add(_Sign.OPEN, is_open & ~dotted, block.texts, weights)
-        evidence.add(_Sign.OPEN_DOTTED, is_open & dotted, block.texts, weights)
+        weights = block.weights()[telling]
+        evidence.add(_Sign.DAY_FIRST, day_first & ~month_first, texts, weights)
+        evidence.add(_Sign.MONTH_FIRST, month_first & ~day_first, texts, weights)
+        evidence.add(_Sign.OPEN, is_open & ~dotted, texts, weights)
+        evidence.add(_Sign.OPEN_DOTTED, is_open & dotted, texts, weights)
     rows = evidence.rows
     # Whoever writes dots puts the day first, unless the column shows otherwise. That says nothing of slashes.
     if rows[_Sign.OPEN_DOTTED] and not dotted_month_first and (rows[_Sign.MONTH_FIRST] or not rows[_Sign.OPEN]):

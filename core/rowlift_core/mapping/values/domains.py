@@ -24,7 +24,7 @@ _PROVIDERS = (
 _LOOK_ALIKES = re.compile(r"[a-z]?mail|[a-z]?cloud|[kw]ahoo|outbook")
 _ENDINGS = {
     "com": "con cmo ocm vom xom cpm cim comm coom ccom coml comn cok clm conm copm dom c0m",
-    "net": "nte ner nett bet met ent",
+    "net": "nte ner nett met ent",
     "org": "ogr orgg orh prg rog irg",
     "edu": "eud edi eduu",
 }

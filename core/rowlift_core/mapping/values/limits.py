@@ -30,7 +30,7 @@ _LEAST_POWER = 6  # below this no program abbreviates unasked
 _ASTRAL = r"[\x{10000}-\x{10FFFF}]"
 _FIRST_ASTRAL_BYTE = 0xF0
 # With the joiners and selectors that would be left behind, and the signs that they join on.
-_EMOJI = rf"(?:{_ASTRAL}(?:\x{{FE0F}}|\x{{200D}}[\x{{2600}}-\x{{2BFF}}]?)*)+"
+_EMOJI = rf"(?:\x{{200D}}?{_ASTRAL}(?:\x{{FE0F}}|\x{{200D}}[\x{{2600}}-\x{{2BFF}}]?)*)+"
 _ENCODINGS = {Unit.CHARACTERS: ("utf-32-le", 4), Unit.UTF16: ("utf-16-le", 2), Unit.BYTES: ("utf-8", 1)}
 
 _FOLLOWS_DIGIT = np.zeros(256, np.bool_)

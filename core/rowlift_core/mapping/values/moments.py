@@ -132,7 +132,8 @@ def offsets_in(zone: ZoneInfo, clock: Numbers) -> Numbers:
     def localised(seconds: Numbers) -> tuple[Numbers, Mask]:
         times = pd.DatetimeIndex(seconds.astype("datetime64[s]"))
         instants = times.tz_localize(zone, ambiguous="NaT", nonexistent="NaT").tz_convert(None)
-        return (seconds - instants.to_numpy("datetime64[s]").astype(np.int64) + 30) // 60, instants.isna()
+        utc = instants.to_numpy("datetime64[s]")
+        return (seconds - utc.astype(np.int64) + 30) // 60, np.isnat(utc)
 
     offsets, at_change = localised(clock)
     if at_change.any():

@@ -13,7 +13,7 @@ _PARTS = re.compile(
     (?P<before>[^9]*?)
     (?P<body>(?:(?<![^\W\d])[.,])?9(?:[9.,'\ ]*9)?)
     (?P<no_cents>[.,]-{0,2})?
-    (?:[eE](?P<exponent>[+-]?9{1,3}))?
+    (?:[eE](?P<exponent>[+-]?99?))?
     (?P<after>[^9]*)
     """,
     re.VERBOSE,

@@ -34,7 +34,7 @@ class Patterns:
 
     def spread(self, facts: Sequence[int]) -> NDArray[Any]:
         """One fact for each distinct pattern, as one for each row."""
-        return np.array(facts).take(self._index)
+        return np.asarray(np.take(facts, self._index))
 
     def number(self, spans: Sequence[Span]) -> Numbers:
         """Each row's digits in its pattern's span, as a number; 0 for an empty span."""

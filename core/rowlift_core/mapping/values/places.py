@@ -224,7 +224,7 @@ def _translated_countries() -> Mapping[str, str]:
 def _states(country: str) -> Mapping[str, str]:
     import pycountry
 
-    states = pycountry.subdivisions.get(country_code=country) or ()
+    states = [state for state in pycountry.subdivisions if state.country_code == country]
     names = {state.code.partition("-")[2]: state.name for state in states}
     catalogues = [_catalogue("iso3166-2", language) for language in ("en", *_LANGUAGES_READ)]
     usual = _STATE_NAMES.get(country, {})

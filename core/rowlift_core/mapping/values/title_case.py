@@ -27,7 +27,7 @@ def title_case(texts: pa.Array) -> pa.Array:
     lower, indices = pc.utf8_lower(encoded.dictionary), encoded.indices.to_numpy()
 
     def is_among(listed: list[str]) -> Mask:
-        return mask(pc.is_in(lower, pa.array(listed)))[indices]
+        return mask(pc.is_in(lower, pa.array(listed)).take(indices))
 
     first, last = np.diff(parents, prepend=-1) > 0, np.diff(parents, append=len(texts)) > 0
     small = is_among(_SMALL_WORDS) & ~last
