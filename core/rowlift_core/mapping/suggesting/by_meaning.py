@@ -1,7 +1,8 @@
 """Candidates from columns and fields that mean the same."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 from rowlift_core.mapping.rules import Rule
@@ -9,15 +10,23 @@ from rowlift_core.mapping.suggesting.candidate import Candidate, Ground
 from rowlift_core.mapping.suggesting.meaning import Meaning
 from rowlift_core.mapping.suggesting.sources import Source, rank
 from rowlift_core.mapping.suggesting.targets import Target
-from rowlift_core.mapping.suggesting.vocabulary import Setting, Topic, squeezed
+from rowlift_core.mapping.suggesting.vocabulary import Setting, Topic
+from rowlift_core.mapping.suggesting.wording import spelling
 from rowlift_core.words import listed
 
 _SETTING_COST = 4  # more than any difference in wording
 _EMPTY_COST = 60
+_FAR = 3  # the distance at which a header is more than a rewording: "Occupation" for "Job title"
 _FALLBACK_COST = 40
 _NAME_PARTS: dict[Topic, Literal["first", "last"]] = {Topic.FIRST_NAME: "first", Topic.LAST_NAME: "last"}
 # Where a number or address of no stated kind goes, when the target has a field for each kind.
 _FALLBACKS = (Setting.MOBILE, Setting.HOME, Setting.MAILING, Setting.WORK, Setting.BILLING, Setting.SHIPPING)
+
+
+@dataclass(frozen=True)
+class _Fit:
+    cost: int
+    doubt: str = ""
 
 
 def by_meaning(sources: Sequence[Source], targets: Sequence[Target]) -> Iterator[Candidate]:
@@ -25,45 +34,55 @@ def by_meaning(sources: Sequence[Source], targets: Sequence[Target]) -> Iterator
     for target in targets:
         if target.meaning:
             by_topic[target.meaning.topic].append((target, target.meaning))
+    has_mobile = any(source.meaning and source.meaning.setting is Setting.MOBILE for source in sources)
+    mains = {topic: _main_fields(alike) for topic, alike in by_topic.items()}
     for source in sources:
-        if source.meaning:
-            alike = by_topic[source.meaning.topic]
-            settings = {wanted.setting for _, wanted in alike if wanted.ordinal == 1 and not wanted.is_hint}
-            for target, wanted in alike:
-                if candidate := _paired(source, source.meaning, target, wanted, settings):
-                    yield candidate
+        if held := source.meaning:
+            for target, wanted in by_topic.get(held.topic, ()):
+                if fit := _setting_fit(source, held, wanted, mains[held.topic].keys(), has_mobile=has_mobile):
+                    is_main = mains[held.topic].get(wanted.setting) is target or wanted.ordinal > 1
+                    yield from _paired(source, held, target, wanted, fit, is_main=is_main)
 
 
-def _paired(source: Source, held: Meaning, target: Target, wanted: Meaning, settings: set[Setting]) -> Candidate | None:
-    doubt = source.doubt
-    is_named = squeezed(source.header) in map(squeezed, target.names)
-    cost = held.distance + 2 * wanted.distance + _EMPTY_COST * (not source.sample.values) - is_named / 2
+def _main_fields(alike: Sequence[tuple[Target, Meaning]]) -> dict[Setting, Target]:
+    """The plainest field of each setting: "Phone Number" before "Main Phone"."""
+    ranked = sorted(alike, key=lambda pair: (pair[1].distance, not pair[0].field.key, "__c" in pair[0].field.name))
+    return {wanted.setting: target for target, wanted in reversed(ranked) if wanted.ordinal == 1 and not wanted.is_hint}
+
+
+def _setting_fit(
+    source: Source, held: Meaning, wanted: Meaning, settings: Collection[Setting], *, has_mobile: bool
+) -> _Fit | None:
+    """How well a home, work or other column suits a field, where the target has fields for `settings`."""
     if held.setting is wanted.setting:
-        pass
-    elif wanted.setting is Setting.PLAIN:
-        cost += _SETTING_COST * rank(held.setting)
-        if source.is_spare:
-            doubt = doubt or "it is part of a different address"
+        return _Fit(0)
+    if wanted.setting is Setting.PLAIN:
         if held.setting in (Setting.MOBILE, Setting.COMPANY) and held.setting in settings:
             return None
-    elif Setting.PLAIN in settings or wanted.setting not in _FALLBACKS:
+        return _Fit(_SETTING_COST * rank(held.setting), "it is part of a different address" * source.is_spare)
+    fallbacks = [setting for setting in _FALLBACKS if setting in settings]
+    if Setting.PLAIN in settings or held.setting in settings or wanted.setting not in fallbacks:
         return None
-    elif held.setting is Setting.PLAIN:
-        cost += _FALLBACK_COST + _FALLBACKS.index(wanted.setting)
-    elif held.setting in settings:
-        return None
-    else:
-        cost += 2 * _FALLBACK_COST + _FALLBACKS.index(wanted.setting)
-        if held.setting not in (Setting.BILLING, Setting.SHIPPING, Setting.MAILING):
-            doubt = doubt or "it is of another kind"
-    if held.ordinal != wanted.ordinal:
-        if wanted.ordinal > 1:
-            return None
-        doubt = doubt or "it is not the main one"
-    if wanted.is_hint:
-        if is_named:
-            return None  # their names alone decide
-        doubt = doubt or "the field may be for something else"
+    place = fallbacks.index(wanted.setting)
+    if held.setting is Setting.PLAIN:
+        is_landline = has_mobile and fallbacks[0] is Setting.MOBILE and place == 1
+        return _Fit(_FALLBACK_COST + place, "" if place == 0 or is_landline else "it does not say which kind it is")
+    is_usual = place == 0 and held.setting in (Setting.BILLING, Setting.SHIPPING, Setting.MAILING)
+    return _Fit(2 * _FALLBACK_COST + place, "" if is_usual and not source.is_spare else "it is of another kind")
+
+
+def _paired(
+    source: Source, held: Meaning, target: Target, wanted: Meaning, fit: _Fit, *, is_main: bool
+) -> Iterator[Candidate]:
+    is_named = spelling(source.header) in map(spelling, target.names)
+    if (wanted.ordinal > 1 and held.ordinal != wanted.ordinal) or (wanted.is_hint and is_named):
+        return  # a field with a vague name is left to be matched by that name
+    doubt = (
+        source.doubt
+        or fit.doubt
+        or "it is not the main one" * (held.ordinal != wanted.ordinal)
+        or "the field may be for something else" * (not (is_main or is_named))
+    )
     label = target.field.label
     if doubt:
         reason = f"This may be {label}, but {doubt}."
@@ -73,9 +92,12 @@ def _paired(source: Source, held: Meaning, target: Target, wanted: Meaning, sett
         reason = f"The values look right for {label}."
     else:
         reason = f"“{source.header}” is another way to say {label}."
+    cost = fit.cost + held.distance + _EMPTY_COST * (not source.sample.values) - is_named / 2
+    if not is_main:
+        cost += -_EMPTY_COST if is_named else _EMPTY_COST
     # A file's only email or city belongs in the main field, even when there is a special one for it too.
-    shares = wanted.setting is Setting.PLAIN and held.setting is not Setting.PLAIN and not doubt
-    return Candidate(target.field.name, Rule(column=source.header), reason, not doubt, Ground.MEANING, cost, shares)
+    shares = is_main and wanted.setting is Setting.PLAIN and held.distance < _FAR and not doubt
+    yield Candidate(target.field.name, Rule(column=source.header), reason, not doubt, Ground.MEANING, cost, shares)
 
 
 def by_reshaping(sources: Sequence[Source], targets: Sequence[Target]) -> Iterator[Candidate]:
@@ -102,8 +124,7 @@ def by_reshaping(sources: Sequence[Source], targets: Sequence[Target]) -> Iterat
     is_apart = street and street.sample.values and not street.sample.shows(Topic.STREET)
     if street and number and is_apart and Topic.STREET in wanted:
         pieces = [source for source in sources if source in (street, number)]
-        joined = _joined(wanted[Topic.STREET].name, pieces, sure=not street.doubt, ground=Ground.MEANING)
-        yield joined
+        yield _joined(wanted[Topic.STREET].name, pieces, sure=not street.doubt, ground=Ground.MEANING)
 
 
 def _plainest(sources: Sequence[Source]) -> dict[Topic, Source]:

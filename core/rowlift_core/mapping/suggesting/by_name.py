@@ -8,26 +8,16 @@ from rapidfuzz import fuzz, process
 from rowlift_core.mapping.fields import Kind
 from rowlift_core.mapping.rules import Rule
 from rowlift_core.mapping.suggesting.candidate import Candidate, Ground
+from rowlift_core.mapping.suggesting.sample import Sample
 from rowlift_core.mapping.suggesting.sources import Source
 from rowlift_core.mapping.suggesting.targets import Target
-from rowlift_core.mapping.suggesting.vocabulary import Topic, squeezed, vocabulary, words
+from rowlift_core.mapping.suggesting.vocabulary import Topic, vocabulary, words
+from rowlift_core.mapping.suggesting.wording import gist, spelling
 from rowlift_core.words import loose
 
 _ALIKE = 84  # of 100
 _MOST_ALLOWED = 0.8
-_JOINING_WORDS = frozenset({"the", "of", "your", "a", "de", "del", "du", "des", "der", "la", "le", "s"})
 _OWN_ID_NAMES = ("Marketo ID", "Marketo lead ID", "Marketo person ID")
-
-
-def gist(name: str) -> str:
-    """Equal for names that differ only in order or synonyms: "Manager e-mail", "Email of manager"."""
-    return " ".join(
-        sorted(
-            term.topic if term.topic and term.topic is not Topic.DETAIL else term.text.removesuffix("s")
-            for term in vocabulary().terms(name)
-            if term.text not in _JOINING_WORDS
-        )
-    )
 
 
 def by_name(sources: Sequence[Source], targets: Sequence[Target]) -> Iterator[Candidate]:
@@ -36,14 +26,14 @@ def by_name(sources: Sequence[Source], targets: Sequence[Target]) -> Iterator[Ca
     short: defaultdict[str, dict[Target, None]] = defaultdict(dict)
     for target in targets:
         for name in target.names + (_OWN_ID_NAMES if target.is_own_id else ()):
-            exact[_key(name)][target] = None
+            exact[spelling(name)][target] = None
         reworded[gist(target.field.label)][target] = None
         for name in target.short_names:
             short[gist(name)][target] = None
     spellings = [*exact, *short]
 
     for source in sources:
-        key, wording = _key(source.header), gist(source.header)
+        key, wording = spelling(source.header), gist(source.header)
         for target in exact.get(key, ()):
             is_verbatim = loose(source.header) in map(loose, target.names)
             reason = "The column has the field's name."
@@ -60,11 +50,6 @@ def by_name(sources: Sequence[Source], targets: Sequence[Target]) -> Iterator[Ca
                     if _fits(source, target):
                         reason = f"“{source.header}” is spelt much like {target.field.label}."
                         yield _candidate(source, target, reason, Ground.LIKENESS, cost=-score, sure=False)
-
-
-def _key(name: str) -> str:
-    # "Discount %" is not "Discount $".
-    return squeezed(name) + "".join(sign for sign in "%$€£" if sign in name) or name
 
 
 def _fits(source: Source, target: Target) -> bool:
@@ -95,7 +80,8 @@ def _doubt(source: Source, target: Target, ground: Ground) -> str:
         return "it seems to hold something else"
     if ground is Ground.SHORT_NAME and target.field.allowed and source.sample.values:
         allowed = set(map(loose, target.field.allowed))
-        if not source.sample.share(lambda value: _is_allowed(value, allowed)):
+        is_yes_no = source.sample.is_yes_no and Sample(target.field.allowed).is_yes_no
+        if not is_yes_no and not source.sample.share(lambda value: _is_allowed(value, allowed)):
             return "none of its values is one that the field allows"
     return ""
 
@@ -138,9 +124,8 @@ def for_keys(sources: Sequence[Source], targets: Sequence[Target]) -> Iterator[C
     keys = [each for each in targets if each.field.key and each.field.required and each.field.kind is Kind.TEXT]
     for source in sources if keys else ():
         terms = vocabulary().terms(source.header)
-        values = source.sample.values
         is_id = bool(terms) and terms[-1].topic in (Topic.IDENTIFIER, Topic.NUMBER) and source.meaning is None
-        if (is_id or source.topic is Topic.EMAIL) and len(set(values)) > _MOST_ALLOWED * len(values):
+        if (is_id or source.topic is Topic.EMAIL) and source.sample.is_mostly_distinct:
             for target in keys:
                 if target.topic in (None, Topic.SUBSCRIBER_KEY):
                     reason = "It could identify each row, if it is what your records already use."

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from rowlift_core.mapping.suggesting.by_name import gist
 from rowlift_core.mapping.suggesting.meaning import Meaning, meanings
-from rowlift_core.mapping.suggesting.vocabulary import squeezed
+from rowlift_core.mapping.suggesting.wording import gist, spelling
 
 _RENAME_WORTH = 0.8  # of a column that kept its name
 
@@ -25,7 +24,7 @@ def compare_layouts(before: Sequence[str], now: Sequence[str]) -> LayoutChange:
     new = [header for header in current if header not in earlier]
     shared: float = len(earlier) - len(gone)
     renamed: dict[str, str] = {}
-    for key, worth in ((squeezed, 1), (gist, _RENAME_WORTH), (_meaning, _RENAME_WORTH)):
+    for key, worth in ((spelling, 1), (gist, _RENAME_WORTH), (_meaning, _RENAME_WORTH)):
         pairs = _only_pairs({old: key(old) for old in gone}, {header: key(header) for header in new})
         renamed |= pairs
         shared += worth * len(pairs)

@@ -11,6 +11,7 @@ from rowlift_core.mapping.suggesting.vocabulary import (
     Term,
     Topic,
     vocabulary,
+    words,
 )
 
 ADDRESS_PARTS = (Topic.CITY, Topic.POSTAL_CODE, Topic.STREET, Topic.STATE, Topic.COUNTRY, Topic.STREET_2)
@@ -56,7 +57,19 @@ _SAME_AS = {
     Topic.OCCUPATION: Topic.JOB_TITLE,
     Topic.ADDRESS: Topic.STREET,
 }
+# Elsewhere these words name a thing, not one of the person's addresses: "Invoice title", "Office name".
+_AT_WORK = (Setting.WORK, Setting.COMPANY)
+_ONLY_SETTINGS: dict[Topic, tuple[Setting, ...]] = {
+    Topic.NAME: (Setting.BILLING, Setting.SHIPPING),
+    Topic.JOB_TITLE: _AT_WORK,
+    Topic.INDUSTRY: _AT_WORK,
+    Topic.DEPARTMENT: _AT_WORK,
+    Topic.WEBSITE: (Setting.HOME, *_AT_WORK),
+    Topic.LEAD_SOURCE: (),
+    Topic.UNSUBSCRIBED: (),
+}
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|(?<=[?\n]).+|(?<=\w{4})(?:[.:,]| [-–]) .+", re.DOTALL)
+_OWNER = re.compile(r"\b(\w+)['’]s\b")
 _WHOLE_ADDRESS = frozenset({"full", "formatted", "complete", "completa"})
 
 
@@ -66,13 +79,13 @@ class Meaning:
     setting: Setting = Setting.PLAIN
     ordinal: int = 1  # 2 for "Email 2" and "Other email"
     is_hint: bool = False  # needs the values to bear it out
-    is_other: bool = False  # of someone or something else: "Manager name"
+    others: frozenset[str] = frozenset()  # words for someone or something else: "Manager name"
     unknown: frozenset[str] = frozenset()  # words that may or may not change the meaning
     distance: int = 0  # from the plainest way to say it
 
     @property
     def is_clear(self) -> bool:
-        return not (self.is_other or self.unknown)
+        return not (self.others or self.unknown)
 
 
 def meanings(header: str) -> list[Meaning]:
@@ -80,17 +93,16 @@ def meanings(header: str) -> list[Meaning]:
     header = header[:LONGEST_TEXT]
     terms = vocabulary().terms(header)
     found = _read(terms)
+    owners = {"".join(words(owner)) for owner in _OWNER.findall(header)}
+    found = [replace(each, others=each.others | (each.unknown & owners)) for each in found]
     if any(meaning.is_clear for meaning in found) or (short := _ASIDE.sub(" ", header)) == header:
         return found
     # A long aside is an instruction to whoever fills in the form. A short one says what the column is.
     kept = vocabulary().terms(short)
     if len(terms) - len(kept) < 3:
         return found
-    is_other = len(terms) - len(kept) < 5 and any(term.qualifier is Qualifier.OTHER for term in terms)
-    return [
-        replace(meaning, distance=meaning.distance + 2, is_other=meaning.is_other or is_other)
-        for meaning in _read(kept)
-    ] or found
+    others = _others(terms if len(terms) - len(kept) < 5 else kept)
+    return [replace(meaning, distance=meaning.distance + 2, others=others) for meaning in _read(kept)] or found
 
 
 def meaning_as(topic: Topic, header: str) -> Meaning | None:
@@ -136,8 +148,8 @@ def _is_company_line(terms: Sequence[Term]) -> bool:
 def _goes_with(term: Term, topic: Topic) -> bool:
     if term.topic is None:
         return True
-    if term.text == "mail" and topic in (*ADDRESS_PARTS, Topic.HOUSE_NUMBER):
-        return True
+    if term.text == "mail" and topic is not Topic.EMAIL:  # the kind with a stamp
+        return topic in (*ADDRESS_PARTS, Topic.HOUSE_NUMBER)
     return term.topic in _TAKES_IN.get(topic, ())
 
 
@@ -150,7 +162,7 @@ def _qualified(topic: Topic, terms: Sequence[Term], naming: Sequence[Term], *, i
     if any(term.topic is Topic.COMPANY for term in rest):
         settings.insert(0, Setting.WORK if topic is Topic.EMAIL else Setting.COMPANY)
     if topic in (Topic.JOB_TITLE, Topic.INDUSTRY, Topic.DEPARTMENT, Topic.WEBSITE, *_FIRMS):
-        settings = [setting for setting in settings if setting not in (Setting.COMPANY, Setting.WORK)]
+        settings = [setting for setting in settings if setting not in _AT_WORK]
     distance = qualifiers.count(Qualifier.PRIMARY) + 3 * qualifiers.count(Qualifier.ROLE)
     if topic is Topic.MOBILE:
         distance += len(settings)
@@ -159,6 +171,9 @@ def _qualified(topic: Topic, terms: Sequence[Term], naming: Sequence[Term], *, i
         distance += 3
     if topic in (Topic.ADDRESS, Topic.EMPLOYER) or any(term.topic is Topic.CODE for term in rest):
         distance += 1
+
+    if topic in ADDRESS_PARTS and topic is not Topic.STREET:
+        distance += any(term.topic is Topic.ADDRESS for term in rest)
 
     ordinal, line = _numbering(topic, terms)
     if Qualifier.SECONDARY in qualifiers:
@@ -170,31 +185,37 @@ def _qualified(topic: Topic, terms: Sequence[Term], naming: Sequence[Term], *, i
         setting=settings[0] if settings else Setting.PLAIN,
         ordinal=line if line > 2 else ordinal,
         is_hint=is_hint,
-        is_other=Qualifier.OTHER in qualifiers,
+        others=_others(rest),
         unknown=frozenset(term.text for term in rest if _is_unexplained(term, topic)),
         distance=distance + 2 * is_hint,
     )
 
 
+def _others(terms: Sequence[Term]) -> frozenset[str]:
+    return frozenset(term.text for term in terms if term.qualifier in (Qualifier.OTHER, Qualifier.GUEST))
+
+
 def _is_unexplained(term: Term, topic: Topic) -> bool:
-    if term.topic or term.setting or term.qualifier or term.text.isdecimal():
+    if term.topic or term.qualifier or term.text.isdecimal():
         return False
+    if term.setting:
+        return term.setting not in _ONLY_SETTINGS.get(topic, Setting)
     return not any(_SAME_AS.get(hint, hint) is _SAME_AS.get(topic, topic) for hint in term.hints)
 
 
 def _numbering(topic: Topic, terms: Sequence[Term]) -> tuple[int, int]:
     """Which of several it is, and which line: "Address 2: Street 1" is line 1 of the second address."""
-    ordinal = line = 1
+    ordinal, line = 1, 0
     is_street = topic in (Topic.STREET, Topic.ADDRESS)
     for index, term in enumerate(terms):
         # A number at the start, or after "Q", counts the questions of a form.
-        if not (index and len(term.text) <= 2 and term.text.isdecimal()):
+        if not (index and len(term.text) == 1 and term.text.isdecimal()):
             continue
         if terms[index - 1].text in ("q", "question") or terms[index - 1].text.isdecimal():
             continue
         number = max(1, int(term.text))
         if is_street and not any(later.topic is Topic.STREET for later in terms[index:]):
-            line = max(line, number)
+            line = line or number
         else:
             ordinal = max(ordinal, number)
     return ordinal, line

@@ -42,6 +42,7 @@ _PATTERNS = {
 }
 _SHAPES = {shape: re.compile(pattern, re.IGNORECASE | re.DOTALL) for shape, pattern in _PATTERNS.items()}
 _STREET = re.compile(r"\d+\w?,? +[^\W\d].*|[^\W\d].* \d+ ?\w?(,.*)?", re.DOTALL)
+_HOME_PAGE = re.compile(r"(https?://)?[^/]+/?", re.IGNORECASE)
 _PERSON = re.compile(r"[^\W\d_]+([-'’., ]+[^\W\d_]+){1,6}\.?")
 
 _WORDS = {Shape.TEXT}
@@ -55,6 +56,7 @@ _TOPIC_SHAPES = {
     Topic.MIDDLE_NAME: {Shape.TEXT, Shape.CODE},
     Topic.LAST_NAME: {Shape.TEXT, Shape.CODE},
     Topic.FULL_NAME: _WORDS,
+    Topic.NAME: _WORDS,
     Topic.SALUTATION: _WORDS,
     Topic.JOB_TITLE: {Shape.TEXT, Shape.CODE},
     Topic.COMPANY: {Shape.TEXT, Shape.CODE, Shape.LINK},
@@ -120,6 +122,8 @@ class Sample:
                 return False
             case Topic.PHONE | Topic.FAX if self.share(_has_phone_length) < _FEW:
                 return False
+            case Topic.BIRTHDATE if self.mostly(lambda value: len(value) <= 4 and value.isdecimal()):
+                return False
             case Topic.POSTAL_CODE | Topic.BIRTHDATE if self.share(_has_digit) < _FEW:
                 return False
         return self._could_be(_TOPIC_SHAPES.get(topic))
@@ -130,13 +134,14 @@ class Sample:
             case Topic.EMAIL:
                 return self._share_of({Shape.EMAIL}) >= _MOST
             case Topic.WEBSITE:
-                return self._share_of({Shape.LINK}) >= _MOST
+                return self._share_of({Shape.LINK}) >= _MOST and self.mostly(_HOME_PAGE.fullmatch)
             case Topic.PHONE | Topic.FAX:
                 return self._share_of(_DIGITS) >= _MOST and self.mostly(_has_phone_length)
             case Topic.SALUTATION:
-                return self.mostly(_is_in("salutation"))
+                # "M" is Monsieur, but a column of M and F is not one of salutations.
+                return self.mostly(_is_in("salutation")) and not self.mostly(lambda value: len(value) == 1)
             case Topic.JOB_TITLE:
-                return self.share(_mentions("job_word")) >= 0.3
+                return self.share(_mentions("job_word")) >= _FEW and not self.mostly(_is_in("access_role"))
             case Topic.COMPANY:
                 return self.share(_mentions("company_word")) >= 0.4
             case Topic.STREET:
@@ -148,6 +153,10 @@ class Sample:
             case Topic.FULL_NAME:
                 return self.mostly(lambda value: " " in value and _PERSON.fullmatch(value))
         return False
+
+    @property
+    def is_mostly_distinct(self) -> bool:
+        return len(set(self.values)) >= _MOST * len(self.values)
 
     @property
     def is_yes_no(self) -> bool:

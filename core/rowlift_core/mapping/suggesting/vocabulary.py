@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from functools import cache
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from rowlift_core.mapping.values.spelling import unaccented
 from rowlift_resources import resource
 
 LONGEST_TEXT = 300  # of a header or cell that is looked at
@@ -20,7 +20,8 @@ _LONGEST_COMPOUND = 40  # letters
 _SHORT_PIECES = frozenset({"id", "no", "nr", "of", "st", "cd", "dt", "nm", "to", "by", "ip", "is", "de"})
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _SYMBOLS = str.maketrans({"#": " number ", "°": "o ", "º": "o ", "&": " and "})
-_CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CASE_CHANGE = re.compile(r"(?<=[a-zß-ÿ])(?=[A-ZÀ-Þ])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_LETTERED = re.compile(r"(\w{1,2}?)(city|state|zip|zipcode|country|street|address|phone|email)")  # "rcity"
 _WORD = re.compile(r"[^\W\d_]+|[0-9]+")
 
 
@@ -86,6 +87,7 @@ class Qualifier(StrEnum):
     ROLE = auto()
     PRIMARY = auto()
     SECONDARY = auto()
+    GUEST = auto()
     OTHER = auto()
     FILLER = auto()
 
@@ -112,12 +114,9 @@ class Vocabulary:
     values: Mapping[str, frozenset[str]]
 
     def terms(self, header: str) -> list[Term]:
-        pieces = words(header)
-        return [
-            found
-            for term in self._phrases(pieces)
-            for found in (self._phrases(self._mended(term.text)) if term.is_unknown else [term])
-        ]
+        found = list(self._phrases(words(header)))
+        mended = [piece for term in found for piece in (self._mended(term.text) if term.is_unknown else [term.text])]
+        return found if mended == [term.text for term in found] else list(self._phrases(mended))
 
     def _phrases(self, pieces: Sequence[str]) -> Iterator[Term]:
         start = 0
@@ -135,13 +134,18 @@ class Vocabulary:
 
     def _mended(self, word: str) -> Sequence[str]:
         """An unknown word as the known ones that were run together or mistyped to make it."""
-        if not 5 <= len(word) <= _LONGEST_COMPOUND:
+        if not 4 <= len(word) <= _LONGEST_COMPOUND:
             return [word]
         if pieces := self._cut(word):
             return pieces
+        if lettered := _LETTERED.fullmatch(word):
+            return lettered.groups()
         near = process.extractOne(word, self.spellings, scorer=OSA.distance, score_cutoff=1)
-        # One letter turns many a short word into another, so those may only have two letters swapped.
-        return [near[0]] if near and (len(word) > 6 or sorted(word) == sorted(near[0])) else [word]
+        if near is None:
+            return [word]
+        # One letter turns many a short word into another, and so does a new ending: "employed", "employer".
+        is_slip = sorted(word) == sorted(near[0]) or (len(word) > 6 and word[-1] == near[0][-1])
+        return [near[0] if is_slip else word]
 
     def _cut(self, word: str) -> tuple[str, ...]:
         fewest: dict[int, tuple[str, ...]] = {0: ()}
@@ -158,10 +162,7 @@ class Vocabulary:
 
 def words(text: str) -> list[str]:
     """Lower-case words without accents, cut at punctuation, digits and changes of case."""
-    text = text[:LONGEST_TEXT].translate(_SYMBOLS)
-    if not text.isascii():
-        text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    return _WORD.findall(_CASE_CHANGE.sub(" ", text).casefold())
+    return _WORD.findall(unaccented(_CASE_CHANGE.sub(" ", text[:LONGEST_TEXT].translate(_SYMBOLS))))
 
 
 def squeezed(text: str) -> str:
@@ -191,6 +192,10 @@ def vocabulary() -> Vocabulary:
                         known[text] = replace(term, qualifier=Qualifier(name))
     return Vocabulary(
         dict(known),
-        sorted(text for text, term in known.items() if len(text) > 4 and term.topic not in (None, Topic.DETAIL)),
+        sorted(
+            text
+            for text, term in known.items()
+            if len(text) > 4 and (term.hints or term.topic not in (None, Topic.DETAIL))
+        ),
         {name: frozenset(_spellings(phrases)) for name, phrases in lists["values"].items()},
     )
