@@ -14,6 +14,7 @@ from rowlift_core.services.batches import Batch, Done, Next, Round, Rows, State,
 from rowlift_core.services.connector import Cost, Destination, Found, Sample
 from rowlift_core.services.marketo import planning
 from rowlift_core.services.marketo.api import PER_CALL
+from rowlift_core.services.marketo.confirming import confirm
 from rowlift_core.services.marketo.direct import DirectStep, after_loss
 from rowlift_core.services.marketo.files import FILE_BYTES
 from rowlift_core.services.marketo.finding import Finder
@@ -22,7 +23,7 @@ from rowlift_core.services.marketo.importing import SMALLER_FILES, Import
 from rowlift_core.services.marketo.lookup import look_up
 from rowlift_core.services.marketo.outgoing import Outgoing, reads_null
 from rowlift_core.services.marketo.outwaiting import outwait
-from rowlift_core.services.marketo.stages import Direct, MakeList, Outwait, Upload, Watch, stage_of
+from rowlift_core.services.marketo.stages import Confirm, Direct, MakeList, Outwait, Upload, Watch, stage_of
 from rowlift_core.services.marketo.stores import Store
 
 _CAMPAIGNS = (
@@ -125,6 +126,8 @@ class MarketoDestination(Destination):
                 return outwait(self._import(work, recipe), stage)
             case Direct() as stage:
                 return DirectStep(work, stage, self._store, self._group).run()
+            case Confirm() as stage:
+                return confirm(work, stage, self._store)
         new = self._missing_list(work.notes)
         return new.create() if new else Done()
 

@@ -10,12 +10,13 @@ import pyarrow.compute as pc
 from rowlift_core.columns import Positions
 from rowlift_core.services.batches import Done, Next, Outcome, Result, Work
 from rowlift_core.services.marketo.api import PER_CALL, TOO_LARGE, Declined, Item, results, understood
+from rowlift_core.services.marketo.confirming import then_confirm
 from rowlift_core.services.marketo.finding import Finder
 from rowlift_core.services.marketo.groups import Group
 from rowlift_core.services.marketo.lookup import others_of
 from rowlift_core.services.marketo.outgoing import Outgoing
 from rowlift_core.services.marketo.reasons import refusal, skip_codes, skip_words
-from rowlift_core.services.marketo.stages import Direct, packed
+from rowlift_core.services.marketo.stages import Direct, packed, unpacked
 from rowlift_core.services.marketo.stores import Action, Store
 
 _BODY_BYTES = 900_000  # the limit is 1 MB
@@ -54,6 +55,7 @@ class DirectStep:
         self._group = group
         self._todo = stage.places(len(work.positions))
         self._settled: list[int] = []
+        self._synced = unpacked(stage.written).tolist()
         self._joining = list(stage.joining)
         self._outcomes: list[Outcome] = []
         self._wait = 0.0
@@ -140,6 +142,8 @@ class DirectStep:
         if answer["status"] in ("created", "updated"):
             warning = f"Marketo would not take {', '.join(company)} for this person. Set that in Marketo or your CRM."
             self._written(place, str(answer[self._store.id_field.name]), joins, warning if spared else "")
+            if not spared:
+                self._synced.append(place)
         elif _COMPANY_LOCKED in skip_codes(answer) and not spared and 0 < len(company) < len(filled) - 1:
             self._stage = replace(self._stage, without_company=(*self._stage.without_company, place))
         elif self._stage.in_doubt and skip_codes(answer) & {"1005", "1017"}:
@@ -193,9 +197,12 @@ class DirectStep:
     def _following(self) -> Next | Done:
         length = len(self._work.positions)
         todo = np.setdiff1d(self._todo, self._settled, assume_unique=True)
+        synced = np.array(self._synced, np.int64)
         if not len(todo) and not self._joining:
-            return Done(tuple(self._outcomes))
-        stage = replace(self._stage, todo=packed(todo, length), joining=tuple(self._joining))
+            return then_confirm(self._work, synced, Done(tuple(self._outcomes)))
+        stage = replace(
+            self._stage, todo=packed(todo, length), written=packed(synced, length), joining=tuple(self._joining)
+        )
         return Next(
             stage.state,
             self._wait,

@@ -89,6 +89,11 @@ class StaticList(Group):
 
     def create(self) -> Done:
         """Make the list, unless an earlier try or someone else has."""
+        done = self._find_or_make()
+        self._id = done.notes[_LIST_ID]
+        return done
+
+    def _find_or_make(self) -> Done:
         assert self.folder
         if existing := catalog.list_named(self._api, self.name):
             return Done(notes={_LIST_ID: existing.id})

@@ -24,6 +24,7 @@ from rowlift_core.services.marketo.api import (
     results,
     understood,
 )
+from rowlift_core.services.marketo.confirming import then_confirm
 from rowlift_core.services.marketo.outgoing import Outgoing
 from rowlift_core.services.marketo.polling import poll_wait, queued_wait
 from rowlift_core.services.marketo.reasons import refusal, warning
@@ -197,7 +198,8 @@ class Import:
             )
         warned = {place: reason for place, reason in warned.items() if place not in failed}
         clean = Outcome(self.work.positions[np.setdiff1d(rest, list(warned), assume_unique=True)], Result.UPLOADED)
-        return Done((*rejected, *self._outcomes(warned, Result.UPLOADED), clean), notes)
+        done = Done((*rejected, *self._outcomes(warned, Result.UPLOADED), clean), notes)
+        return then_confirm(self.work, rest[self.outgoing.writes[rest]], done)
 
     def _report(self, stage: Watch, which: str) -> dict[int, str]:
         with suppress(Declined, Lost):  # its rows can still be read back

@@ -22,6 +22,7 @@ from rowlift_core.services.marketo.stores import People
 _MARKER_FILE = b"id\n0\n"
 # The batch IDs just below the marker's are likely to include the lost one.
 _NEIGHBOURS = 4
+_MOST_RESENDS = 2  # after that, something about the file itself is in the way
 _GRACE = 2.0
 _GRACE_UNMARKED = 15.0
 _SLOW_PACE = 1000  # rows a second
@@ -41,7 +42,7 @@ def outwait(job: Import, stage: Outwait) -> Next | Done:
     if not is_still or not (has_finished or job.now >= stage.until):
         # Long enough for a slow import to reach the next row of the sample.
         return _waiting(stage, max(_GRACE, min(job.length / max(sampled, 1) / 50, 10)))
-    if held:
+    if held or (stage.earlier >= _MOST_RESENDS and job.outgoing.store.answers_queries):
         return job.settle_doubt(stage.earlier, "Marketo's answer to the import was lost.")
     return job.again(stage.earlier)
 

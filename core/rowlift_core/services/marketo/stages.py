@@ -58,6 +58,7 @@ class Direct(Stage):
     """The rows go 300 at a time, by calls that answer for each one."""
 
     todo: str | None = None  # packed places in the batch; None is all of them
+    written: str = ""  # packed places of the rows that a call has written
     in_doubt: bool = False  # Marketo may hold them already, so read before writing
     not_before: float = 0  # until then, a lost call may still be creating records
     size: int = PER_CALL
@@ -67,16 +68,25 @@ class Direct(Stage):
     joining: tuple[tuple[int, str, str], ...] = ()  # written, and yet to join: place, record ID, warning
 
     def places(self, length: int) -> Positions:
-        if self.todo is None:
-            return np.arange(length)
-        return np.flatnonzero(np.unpackbits(np.frombuffer(bytes.fromhex(self.todo), np.uint8)))
+        return np.arange(length) if self.todo is None else unpacked(self.todo)
+
+
+@dataclass(frozen=True)
+class Confirm(Stage):
+    """Every row has its result. Those that changed a record are checked against what it now holds."""
+
+    changed: str  # packed places
 
 
 def packed(places: Positions, length: int) -> str:
     return np.packbits(flagged(places, length)).tobytes().hex()
 
 
+def unpacked(places: str) -> Positions:
+    return np.flatnonzero(np.unpackbits(np.frombuffer(bytes.fromhex(places), np.uint8)))
+
+
 def stage_of(state: State) -> Stage:
     fields: dict[str, Any] = dict(state)
-    kinds = {kind.__name__: kind for kind in (MakeList, Upload, Watch, Outwait, Direct)}
+    kinds = {kind.__name__: kind for kind in (MakeList, Upload, Watch, Outwait, Direct, Confirm)}
     return kinds[fields.pop("stage")](**fields)
