@@ -87,7 +87,7 @@ def test_phones_agree_with_the_library_in_every_country(converting):
 
     chance = random.Random(11)
     cases = []
-    for country in sorted(phonenumbers.SUPPORTED_REGIONS - {"AC", "TA", "XK"}):  # those three have no ISO code
+    for country in sorted(phonenumbers.SUPPORTED_REGIONS - {"AC", "TA"}):  # those have no ISO code
         for kind in (phonenumbers.PhoneNumberType.MOBILE, phonenumbers.PhoneNumberType.FIXED_LINE):
             if not (example := phonenumbers.example_number_for_type(country, kind)):
                 continue
@@ -113,7 +113,11 @@ def test_phones_agree_with_the_library_in_every_country(converting):
         (Kind.COUNTRY, {"NA": ["NA", "Namibia"], "DE": ["Deutschland", "DEU"], "JP": ["日本"], "KR": ["South Korea"]}),
         (
             Kind.COUNTRY,
-            {"LC": ["St. Lucia"], "TT": ["Trinidad & Tobago"], Cause.INVALID: ["N/A", "n.a.", "None", "Europe"]},
+            {
+                "LC": ["St. Lucia"],
+                "TT": ["Trinidad & Tobago"],
+                Cause.INVALID: ["N/A", "n.a.", "None", "Europe", "Male"],
+            },
         ),
         (Kind.STATE, {"IL": ["illinois", "Ill.", "US-IL"], "QC": ["Québec"], "DC": ["D.C."], Cause.INVALID: ["ZZ"]}),
         (Kind.LANGUAGE, {"es": ["Spanish", "español", "ES", "spa", "es-MX"], "de": ["Deutsch"], Cause.INVALID: ["NA"]}),

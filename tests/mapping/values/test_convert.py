@@ -148,6 +148,18 @@ def test_a_converted_value_equals_itself_when_the_service_returns_it(converting,
     assert comparable(from_service(values, field), field).to_pylist() == comparable(values, field).to_pylist()
 
 
+@pytest.mark.parametrize("kind", Kind)
+def test_a_slice_of_a_column_converts_like_a_copy_of_it(kind):
+    field, rule = Field(name="f", label="F", kind=kind, length=9), Rule(column="c")
+    # Too many and too different to be pooled, which would copy them.
+    texts = [f"{text}{row}" for row, text in enumerate(jumbles(4, 5000)) if ITEM_SEPARATOR not in text]
+    sliced, copied = (
+        convert(column, field, rule, Hints()) for column in (text_column(texts)[3:], text_column(texts[3:]))
+    )
+    assert sliced.values.equals(copied.values)
+    assert [fault.rows.tolist() for fault in sliced.faults] == [fault.rows.tolist() for fault in copied.faults]
+
+
 def test_threads_do_not_disturb_each_other(converting):
     texts = jumbles(3, 500)
     with ThreadPoolExecutor(6) as pool:

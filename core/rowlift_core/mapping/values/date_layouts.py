@@ -32,24 +32,26 @@ _WEEKDAYS = (
 _LINKS = "st nd rd th the of at on t de del el a la las o º ro er le den der am um utc 年 月 日"
 _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _IGNORED = frozenset(f"{_WEEKDAYS} {_LINKS}".split())
-_ZONE_HOURS = {
-    "z": 0,
-    "utc": 0,
-    "gmt": 0,
-    "bst": 1,
-    "cet": 1,
-    "cest": 2,
-    "mez": 1,
-    "mesz": 2,
-    "est": -5,
-    "edt": -4,
-    "cst": -6,
-    "cdt": -5,
-    "mst": -7,
-    "mdt": -6,
-    "pst": -8,
-    "pdt": -7,
+_ZONE_NAMES = {
+    -10: "hst",
+    -9: "akst",
+    -8: "pst akdt",
+    -7: "mst pdt",
+    -6: "cst mdt",
+    -5: "est cdt",
+    -4: "edt",
+    0: "z utc gmt",
+    1: "bst cet mez",
+    2: "cest mesz eet",
+    3: "eest",
+    8: "sgt hkt awst",
+    9: "jst",
+    10: "aest",
+    11: "aedt",
+    12: "nzst",
+    13: "nzdt",
 }
+_ZONE_HOURS = {name: hours for hours, names in _ZONE_NAMES.items() for name in names.split()}
 
 _ZONE = rf"""
     (?:\s*(?P<zone>{"|".join(_ZONE_HOURS)})(?![a-z]))?

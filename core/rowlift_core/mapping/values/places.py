@@ -23,6 +23,8 @@ _COUNTRY_NAMES = {
     "CN": "PRC|Mainland China",
     "CV": "Cape Verde",
     "DE": "GER",
+    "EE": "Eesti",
+    "FI": "Suomi",
     "FK": "Falkland Islands",
     "FM": "Micronesia",
     "GB": "UK|GB|Great Britain|Britain|England|Scotland|Wales|Northern Ireland|Großbritannien|Inglaterra"
@@ -43,6 +45,7 @@ _COUNTRY_NAMES = {
     "US": "US|USA|America|US of A|EE. UU.|EUA|Estados Unidos de América|États-Unis d'Amérique",
     "VA": "Vatican|Vatican City|Holy See",
     "VI": "US Virgin Islands",
+    "XK": "Kosovo|XK",
 }
 _STATE_NAMES = {
     "US": {
@@ -216,8 +219,19 @@ def _translated_countries() -> Mapping[str, str]:
     import pycountry
 
     names = list(_country_names())
-    catalogues = [_catalogue("iso3166-1", folder.name) for folder in Path(pycountry.LOCALES_DIR).iterdir()]
-    return _agreed((catalogue.gettext(name), code) for catalogue in catalogues for name, code in names)
+    translations = [
+        (folder.name, catalogue.gettext(name), code)
+        for folder in Path(pycountry.LOCALES_DIR).iterdir()
+        for catalogue in [_catalogue("iso3166-1", folder.name)]
+        for name, code in names
+    ]
+    # A short name that one language alone uses is often another's ordinary word: "Male" for Malta.
+    users = Counter(name for _, name in {(language, name) for language, name, _ in translations})
+    return _agreed(
+        (name, code)
+        for language, name, code in translations
+        if users[name] > 1 or len(name) > 5 or not name.isascii() or language in _LANGUAGES_READ
+    )
 
 
 @cache
