@@ -13,6 +13,8 @@ from rowlift_core.mapping.recipe import ConnectionRule, Recipe, Service, TagRule
 from rowlift_core.mapping.rules import Match, Rule
 
 PROGRAM_STATUS = "program/status"
+# The entity type of a connection whose other end, given by its Action Builder ID, may be of any type.
+ANY_ENTITY_TYPE = "*"
 
 
 def _path(*parts: str | None) -> str:

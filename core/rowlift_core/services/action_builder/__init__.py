@@ -1,0 +1,1 @@
+"""Action Builder: people and custom entities in one campaign, with their tags and connections."""
