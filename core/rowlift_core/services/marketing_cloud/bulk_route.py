@@ -169,10 +169,11 @@ class BulkRoute(ABC):
     def _give_up(self, state: BulkState) -> Done:
         why = (state.refusal or "").strip()
         if self.sending.mode == "overwrite":
-            raise RowliftError(
-                "An overwrite needs Bulk Data Ingest, which did not work here, so nothing has been replaced. "
-                f"{why} Ask your Marketing Cloud administrator about it, or choose add and update.".replace("  ", " ")
-            )
+            advice = "Ask your Marketing Cloud administrator about it, or choose add and update."
+            if not self.sending.has_key:
+                advice = "It may need a primary key. Clear the data in Marketing Cloud, then choose add and update."
+            what = "An overwrite needs Bulk Data Ingest, which did not work here, so nothing has been replaced."
+            raise RowliftError(" ".join(filter(None, (what, why, advice))))
         remark = f"Bulk Data Ingest could not be used, so the rows went through the async API instead. {why}"
         return Done(notes={NO_BULK: True, f"{REMARK}bulk": remark.strip()})
 

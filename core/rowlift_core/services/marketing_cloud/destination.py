@@ -188,7 +188,7 @@ class DataExtensionDestination(Destination):
                 mode = "update-only"
             elif only == "create":
                 mode = "add-only"
-        return Sending(self.api, self._extension, self._rowset, self.fields, rows, mode, self._run)
+        return Sending(self.api, self._extension, self._rowset, self.fields, rows, mode, self._finder, self._run)
 
     def _route(self, work: Work, recipe: Recipe | None) -> Route:
         sending = self._sending(work.all_rows, recipe)

@@ -20,12 +20,13 @@ from rowlift_core.services.marketing_cloud.async_calls import (
 )
 from rowlift_core.services.marketing_cloud.async_route import AsyncRoute, AsyncState, rejected
 from rowlift_core.services.marketing_cloud.finder import Finder
-from rowlift_core.services.marketing_cloud.sending import FEW_CALLS, outcome, uploaded
+from rowlift_core.services.marketing_cloud.sending import outcome, uploaded
 
 NO_SUCH_ROW = "The data extension no longer has a row with this key, and this upload only updates rows."
 _SECONDS_BEFORE_LOOKING = 10
 _SECONDS_BEFORE_RESENDING = 60
 _SMALLEST_REQUEST = 500_000
+_MOST_CALLS_TO_LOOK = 50
 
 
 class KeyedRoute(AsyncRoute):
@@ -57,13 +58,17 @@ class KeyedRoute(AsyncRoute):
             method = "POST" if sending.mode == "add-only" else "PUT"
             return self._submit(work, state, method, sending.first_part(positions, state.most_bytes))
         # The async API adds any row that is missing, so look once more just before the write.
-        needed = [one for one in sending.all_fields if one.name in sending.rows.values.schema.names or _is_needed(one)]
-        held = sending.read_back(positions, Finder(sending.api, sending.rowset, needed))
+        needed = [one for one in sending.all_fields if one in sending.fields or _is_needed(one)]
+        values, finder = sending.values(positions), Finder(sending.api, sending.rowset, needed)
+        if finder.calls(values) > _MOST_CALLS_TO_LOOK and finder.total() == sending.known.total():
+            # Too large to read for every request, and the count shows no row gone since it was read.
+            finder, needed = sending.known, sending.fields
+        held = finder.find(values)
         if not held.present.all():
             return Done(tuple(outcome(positions[~held.present], Result.REJECTED, NO_SUCH_ROW)))
         columns = {name: held.values[name] for name in held.values.schema.names}
         for field in needed:
-            if _is_needed(field):  # the service may insist on these even in an update
+            if _is_needed(field) and finder is not sending.known:  # the service may insist on these even in an update
                 stored = held.stored(field)
                 columns[field.name] = pc.coalesce(columns.get(field.name, stored), stored)
         table = pa.table(columns)
@@ -82,7 +87,7 @@ class KeyedRoute(AsyncRoute):
 
     def _if_all_held(self, positions: Positions) -> list[Outcome]:
         finder = self.sending.finder()
-        if finder.calls(self.sending.values(positions)) > 5 * FEW_CALLS:
+        if finder.calls(self.sending.values(positions)) > _MOST_CALLS_TO_LOOK:
             return []
         return outcome(positions, Result.UPLOADED) if self.sending.read_back(positions, finder).exact.all() else []
 

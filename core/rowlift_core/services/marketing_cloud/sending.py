@@ -40,6 +40,7 @@ class Sending:
     all_fields: tuple[Field, ...]
     rows: Rows
     mode: Mode
+    known: Finder  # what has been read since the destination was opened, however long ago
     run: str  # differs each time the destination is opened
 
     @property
@@ -78,10 +79,10 @@ class Sending:
         return max(min(bodies.MOST_BYTES * part.rows // len(part.array), bodies.MOST_ROWS), 1)
 
     def clears(self, positions: Positions) -> Mask:
-        """Which of these rows empty a field."""
+        """Which of these rows empty a field that may hold something."""
         flags = np.zeros(len(positions), np.bool_)
         if self.mode != "overwrite":
-            for column in self.rows.values.columns:
+            for column in self.rows.changes.columns:
                 flags |= mask(pc.equal(take(column, positions), ""))
         return flags
 
