@@ -41,6 +41,11 @@ def test_real_exports_are_matched():
         ("Emial", "email", "email"),
         ("Login", "email", "email"),
         ("3. What's your work e-mail? We will send the slides there.", "email", "email"),
+        ("Thanks! What is your first name?", "first_name", "firstName"),
+        ("Full name: last name", "last_name", "lastName"),
+        ("College or company", "company", "company"),
+        ("Phone (with area code)", "phone", "phone"),
+        ("Anschrift", "Hauptstr. 1#, 10115 Berlin", "address"),
         ("Frist name", "first_name", "firstName"),
         ("Name (Last)", "last_name", "lastName"),
         ("PRÉNOM DU CLIENT", "first_name", "firstName"),
@@ -107,6 +112,10 @@ def test_a_column_gets_its_field(header, kind, field):
         ("Title", "Moby Dick|Emma|Dubliners"),
         ("Invoice title", "title"),
         ("Office name", "full_name"),
+        ("City (place of birth)", "city"),
+        ("Town where you were born", "city"),
+        ("Venue city/town", "city"),
+        ("Salutation", "Dear Ines|Dear Omar|Hi Wei"),
         ("Company size", "1-10|11-50"),
         ("Employed", "company"),
         ("URL", "url"),
@@ -191,6 +200,17 @@ def test_a_full_name_is_split_only_for_parts_that_have_no_column():
         "lastName": "Last",
     }
     assert filled({"Name": "Harbor Labs Inc.|Brightline LLC"}) == {"company": "Name"}
+
+
+@pytest.mark.parametrize(
+    "header", ["Attendee", "Name (first, last)", "Full name (first, middle, last)", "Nom et prénom"]
+)
+def test_full_names_under_other_headers(header):
+    assert {rule.part for rule in rules({header: "full_name"}).values()} == {"first", "last"}
+
+
+def test_a_full_name_stays_whole_where_there_is_a_field_for_it():
+    assert rules({"Name": "full_name"}, named("FirstName", "LastName", "FullName")) == {"FullName": Rule(column="Name")}
 
 
 def test_parts_are_joined_for_a_field_that_takes_the_whole():

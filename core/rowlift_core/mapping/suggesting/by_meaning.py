@@ -8,7 +8,7 @@ from typing import Literal
 from rowlift_core.mapping.rules import Rule
 from rowlift_core.mapping.suggesting.candidate import Candidate, Ground
 from rowlift_core.mapping.suggesting.meaning import Meaning
-from rowlift_core.mapping.suggesting.sources import Source, rank
+from rowlift_core.mapping.suggesting.source import Source, rank
 from rowlift_core.mapping.suggesting.targets import Target
 from rowlift_core.mapping.suggesting.vocabulary import Setting, Topic
 from rowlift_core.mapping.suggesting.wording import spelling
@@ -29,11 +29,16 @@ class _Fit:
     doubt: str = ""
 
 
-def by_meaning(sources: Sequence[Source], targets: Sequence[Target]) -> Iterator[Candidate]:
+def _by_topic(targets: Sequence[Target]) -> dict[Topic, list[tuple[Target, Meaning]]]:
     by_topic: defaultdict[Topic, list[tuple[Target, Meaning]]] = defaultdict(list)
     for target in targets:
         if target.meaning:
             by_topic[target.meaning.topic].append((target, target.meaning))
+    return by_topic
+
+
+def by_meaning(sources: Sequence[Source], targets: Sequence[Target]) -> Iterator[Candidate]:
+    by_topic = _by_topic(targets)
     has_mobile = any(source.meaning and source.meaning.setting is Setting.MOBILE for source in sources)
     mains = {topic: _main_fields(alike) for topic, alike in by_topic.items()}
     for source in sources:
@@ -104,16 +109,20 @@ def by_reshaping(sources: Sequence[Source], targets: Sequence[Target]) -> Iterat
     """Split a full name, or join the parts of one."""
     held = _plainest(sources)
     wanted = {
-        target.meaning.topic: target.field
-        for target in reversed(targets)
-        if target.meaning and target.meaning.setting is Setting.PLAIN and target.meaning.ordinal == 1
+        topic: main.field
+        for topic, alike in _by_topic(targets).items()
+        if (main := _main_fields(alike).get(Setting.PLAIN))
     }
     parts = [held[topic] for topic in _NAME_PARTS if topic in held and not held[topic].doubt]
     if len(parts) == len(_NAME_PARTS):
         if Topic.FULL_NAME in wanted and not wanted.keys() & _NAME_PARTS:
             yield _joined(wanted[Topic.FULL_NAME].name, parts, sure=True, ground=Ground.RESHAPED)
     elif whole := held.get(Topic.FULL_NAME):
-        sure = not whole.doubt and whole.sample.shows(Topic.FULL_NAME)
+        is_sound = not whole.doubt and whole.sample.shows(Topic.FULL_NAME)
+        is_needed = Topic.FULL_NAME not in wanted or any(
+            wanted[topic].required or wanted[topic].required_if_new for topic in wanted.keys() & _NAME_PARTS
+        )
+        sure = is_sound and is_needed
         for topic, part in _NAME_PARTS.items():
             if topic in wanted:
                 reason = f"The {part} name is taken from the full name in “{whole.header}”."
@@ -130,7 +139,13 @@ def by_reshaping(sources: Sequence[Source], targets: Sequence[Target]) -> Iterat
 def _plainest(sources: Sequence[Source]) -> dict[Topic, Source]:
     ranked = sorted(
         ((source, source.meaning) for source in sources if source.meaning and source.meaning.ordinal == 1),
-        key=lambda pair: (bool(pair[0].doubt), pair[0].is_spare, rank(pair[1].setting), pair[1].distance),
+        key=lambda pair: (
+            bool(pair[0].doubt),
+            pair[0].is_spare,
+            pair[0].by_values,
+            rank(pair[1].setting),
+            pair[1].distance,
+        ),
     )
     return {meaning.topic: source for source, meaning in reversed(ranked)}
 

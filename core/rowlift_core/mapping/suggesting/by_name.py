@@ -9,7 +9,7 @@ from rowlift_core.mapping.fields import Kind
 from rowlift_core.mapping.rules import Rule
 from rowlift_core.mapping.suggesting.candidate import Candidate, Ground
 from rowlift_core.mapping.suggesting.sample import Sample
-from rowlift_core.mapping.suggesting.sources import Source
+from rowlift_core.mapping.suggesting.source import Source
 from rowlift_core.mapping.suggesting.targets import Target
 from rowlift_core.mapping.suggesting.vocabulary import Topic, vocabulary, words
 from rowlift_core.mapping.suggesting.wording import gist, spelling

@@ -27,11 +27,11 @@ _TAKES_IN: dict[Topic, set[Topic]] = {
     Topic.PHONE: _DIALLED,
     Topic.MOBILE: _DIALLED,
     Topic.FAX: _DIALLED,
-    Topic.FIRST_NAME: {Topic.NAME, Topic.ADDRESS},
-    Topic.MIDDLE_NAME: {Topic.NAME},
-    Topic.LAST_NAME: {Topic.NAME, Topic.ADDRESS},
+    Topic.FIRST_NAME: {Topic.NAME, Topic.FULL_NAME, Topic.ADDRESS},
+    Topic.MIDDLE_NAME: {Topic.NAME, Topic.FULL_NAME},
+    Topic.LAST_NAME: {Topic.NAME, Topic.FULL_NAME, Topic.ADDRESS},
     Topic.FULL_NAME: {Topic.NAME},
-    Topic.SALUTATION: {Topic.NAME},
+    Topic.SALUTATION: {Topic.IDENTIFIER, Topic.NAME, Topic.FULL_NAME},
     Topic.JOB_TITLE: {Topic.NAME, Topic.OCCUPATION, *_FIRMS},
     Topic.COMPANY: {Topic.NAME, Topic.ADDRESS, Topic.EMPLOYER},
     Topic.EMPLOYER: {Topic.NAME},
@@ -45,7 +45,7 @@ _TAKES_IN: dict[Topic, set[Topic]] = {
     Topic.CITY: _PLACE,
     Topic.STATE: {*_PLACE, Topic.CODE},
     Topic.POSTAL_CODE: {Topic.ADDRESS, Topic.COMPANY, Topic.CODE, Topic.NUMBER},
-    Topic.COUNTRY: {*_PLACE, Topic.CODE},
+    Topic.COUNTRY: {*_PLACE, Topic.CODE, Topic.IDENTIFIER},
     Topic.BIRTHDATE: {Topic.DATE},
     Topic.LANGUAGE: {Topic.CODE, Topic.NAME},
     Topic.UNSUBSCRIBED: {Topic.EMAIL},
@@ -68,8 +68,18 @@ _ONLY_SETTINGS: dict[Topic, tuple[Setting, ...]] = {
     Topic.LEAD_SOURCE: (),
     Topic.UNSUBSCRIBED: (),
 }
-_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|(?<=[?\n]).+|(?<=\w{4})(?:[.:,]| [-–]) .+", re.DOTALL)
+_ASIDE = re.compile(
+    r"^\w+(?: \w+)?[.!,] (?=.*\?$)"  # a greeting before a question
+    r"|\([^()]*\)|\[[^\[\]]*\]|\{\{.*?\}\}"
+    r"|(?<=[?\n]).+|(?<=\w{4})(?:[.:,]| [-–]) .+"
+    r"|(?<=\w{4}) (?:\w\w? ){0,2}(?:where|that|que|donde|où|dont) .+",
+    re.DOTALL,
+)
+_SHORT_ASIDE = 4  # terms
+_ALTERNATIVE = re.compile(r"/| (?:or|o|ou|oder) ")
+_HAS_ALTERNATIVES = (Topic.COMPANY, Topic.JOB_TITLE, Topic.CITY, Topic.STATE, Topic.POSTAL_CODE)
 _OWNER = re.compile(r"\b(\w+)['’]s\b")
+_BY_POST = ("mail", "postal")  # beside another topic, they say which address it is part of
 _WHOLE_ADDRESS = frozenset({"full", "formatted", "complete", "completa"})
 
 
@@ -90,19 +100,42 @@ class Meaning:
 
 def meanings(header: str) -> list[Meaning]:
     """Each thing that a header can mean, with hints first."""
-    header = header[:LONGEST_TEXT]
+    header = header[:LONGEST_TEXT].replace("TYPE=", " ")  # as in a vCard's "TEL;TYPE=CELL"
     terms = vocabulary().terms(header)
     found = _read(terms)
     owners = {"".join(words(owner)) for owner in _OWNER.findall(header)}
     found = [replace(each, others=each.others | (each.unknown & owners)) for each in found]
-    if any(meaning.is_clear for meaning in found) or (short := _ASIDE.sub(" ", header)) == header:
+    if any(meaning.is_clear for meaning in found):
         return found
-    # A long aside is an instruction to whoever fills in the form. A short one says what the column is.
+    return _without_asides(header, terms) or _as_alternatives(header) or found
+
+
+def _without_asides(header: str, terms: Sequence[Term]) -> list[Meaning]:
+    """A long aside instructs whoever fills in the form. A short one may say whose or which it is."""
+    if (short := _ASIDE.sub(" ", header)) == header:
+        return []
     kept = vocabulary().terms(short)
-    if len(terms) - len(kept) < 3:
-        return found
-    others = _others(terms if len(terms) - len(kept) < 5 else kept)
-    return [replace(meaning, distance=meaning.distance + 2, others=others) for meaning in _read(kept)] or found
+    aside = [term for term in terms if term not in kept]
+    topics = {term.topic for term in aside if term.topic}
+    is_short = len(aside) <= _SHORT_ASIDE
+    found = []
+    for meaning in _read(kept):
+        # The values tell "Phone (with area code)" from "Phone (area code)", but not one city from another.
+        is_checked = meaning.topic in (Topic.EMAIL, Topic.PHONE, Topic.FAX, Topic.BIRTHDATE) and len(aside) > 1
+        is_changed = Topic.BIRTHDATE in topics or (is_short and (topics or meaning.topic is Topic.NAME))
+        if is_checked or not is_changed:
+            others = _others(terms if is_short else kept)
+            found.append(replace(meaning, distance=meaning.distance + 2 + 10 * is_short, others=others))
+    return found
+
+
+def _as_alternatives(header: str) -> list[Meaning]:
+    """Read "School or company" as a company, which "School company" is not."""
+    choices = [vocabulary().terms(choice) for choice in _ALTERNATIVE.split(header)]
+    named = [choice for choice in choices if any(term.topic not in (None, Topic.NAME) for term in choice)]
+    if len(choices) == 1 or len(named) != 1:
+        return []
+    return [each for each in _read(named[0]) if each.is_clear and each.topic in _HAS_ALTERNATIVES]
 
 
 def meaning_as(topic: Topic, header: str) -> Meaning | None:
@@ -128,6 +161,9 @@ def _read(terms: Sequence[Term]) -> list[Meaning]:
         del stated[Topic.COMPANY]
     elif Topic.COMPANY in stated:
         stated.pop(Topic.ADDRESS, None)
+    # "Full name (first, middle, last)" names several parts, and is none of them.
+    if len(hinted.keys() & NAMES) > 1 and stated.keys() & NAMES:
+        hinted = {topic: None for topic in hinted if topic not in NAMES}
     found = []
     for topic in (*hinted, *stated):
         naming = [term for term in terms if topic is term.topic or topic in term.hints]
@@ -148,7 +184,7 @@ def _is_company_line(terms: Sequence[Term]) -> bool:
 def _goes_with(term: Term, topic: Topic) -> bool:
     if term.topic is None:
         return True
-    if term.text == "mail" and topic is not Topic.EMAIL:  # the kind with a stamp
+    if term.text in _BY_POST:
         return topic in (*ADDRESS_PARTS, Topic.HOUSE_NUMBER)
     return term.topic in _TAKES_IN.get(topic, ())
 
@@ -157,13 +193,16 @@ def _qualified(topic: Topic, terms: Sequence[Term], naming: Sequence[Term], *, i
     rest = [term for term in terms if term not in naming]
     qualifiers = [term.qualifier for term in rest]
     settings = [term.setting for term in rest if term.setting]
-    if topic in ADDRESS_PARTS and any(term.text == "mail" for term in terms):
+    if topic in ADDRESS_PARTS and any(
+        term.text == "mail" or (term in rest and term.text in _BY_POST) for term in terms
+    ):
         settings.append(Setting.MAILING)
     if any(term.topic is Topic.COMPANY for term in rest):
         settings.insert(0, Setting.WORK if topic is Topic.EMAIL else Setting.COMPANY)
     if topic in (Topic.JOB_TITLE, Topic.INDUSTRY, Topic.DEPARTMENT, Topic.WEBSITE, *_FIRMS):
         settings = [setting for setting in settings if setting not in _AT_WORK]
     distance = qualifiers.count(Qualifier.PRIMARY) + 3 * qualifiers.count(Qualifier.ROLE)
+    distance += all(term.qualifier is Qualifier.LESSER for term in naming)
     if topic is Topic.MOBILE:
         distance += len(settings)
         settings = [Setting.MOBILE]
@@ -200,6 +239,8 @@ def _is_unexplained(term: Term, topic: Topic) -> bool:
         return False
     if term.setting:
         return term.setting not in _ONLY_SETTINGS.get(topic, Setting)
+    if topic in (Topic.NAME, Topic.FULL_NAME) and not set(term.hints).isdisjoint(NAMES):
+        return False
     return not any(_SAME_AS.get(hint, hint) is _SAME_AS.get(topic, topic) for hint in term.hints)
 
 

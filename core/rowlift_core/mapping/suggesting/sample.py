@@ -31,10 +31,11 @@ class Shape(Enum):
     TEXT = auto()
 
 
+_MONTH = r"(jan|ene|f[eé][bv]|m[aä]r|a[pbv]r|ma[yi]|ju[nli]|aug|aoû|ago|sep|o[ck]t|nov|d[eéi][cz])\w{0,7}\.?"
 _PATTERNS = {
     Shape.EMAIL: r"(?!https?:).*[^\s@]@[^\s@].*",
     Shape.DATE: r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d){1,2})([ T,]+\d\d?:\d\d.*)?"
-    r"|(\w+,? )?(\d\d?\.?[- ](de )?[^\W\d]{3,10}\.?[- ](de )?|[^\W\d]{3,10}\.? \d\d?\w{0,2}, )(\d\d){1,2}\b.*",
+    rf"|(\w+,? )?(\d\d?\.?[- ](de )?{_MONTH}[- ](de )?|{_MONTH} \d\d?\w{{0,2}}, )(\d\d){{1,2}}\b.*",
     Shape.NUMBER: r"[-$€£]?\d+([.,]\d+)?|[-$€£]?\d{1,3}(,\d{3})+(\.\d+)?|\d(\.\d+)?e\+\d+|\d{5}-\d{4}",
     Shape.PHONE: r"(?!(\d{1,3}\.){3}\d{1,3}$)([a-z]{1,5}: ?)?'?[+(]*(\d[-\s./()]*){7,15}((x|ext).*|[,;:].*)?",
     Shape.LINK: r"(https?://|www\.)\S+|[\w-]+(\.[\w-]+)*\.[a-z]{2,12}(/\S*)?",
@@ -157,6 +158,10 @@ class Sample:
     @property
     def is_mostly_distinct(self) -> bool:
         return len(set(self.values)) >= _MOST * len(self.values)
+
+    @property
+    def has_salutation(self) -> bool:
+        return self.share(_is_in("salutation")) > 0
 
     @property
     def is_yes_no(self) -> bool:

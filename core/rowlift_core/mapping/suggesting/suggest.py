@@ -11,7 +11,8 @@ from rowlift_core.mapping.rules import Match, Rule
 from rowlift_core.mapping.suggesting.by_meaning import by_meaning, by_reshaping
 from rowlift_core.mapping.suggesting.by_name import by_allowed_values, by_name, for_keys
 from rowlift_core.mapping.suggesting.candidate import Candidate, Ground
-from rowlift_core.mapping.suggesting.sources import Source, read_sources
+from rowlift_core.mapping.suggesting.source import Source
+from rowlift_core.mapping.suggesting.sources import read_sources
 from rowlift_core.mapping.suggesting.targets import Target, read_targets
 from rowlift_core.words import loose
 

@@ -90,6 +90,7 @@ class Qualifier(StrEnum):
     GUEST = auto()
     OTHER = auto()
     FILLER = auto()
+    LESSER = auto()
 
 
 @dataclass(frozen=True)
