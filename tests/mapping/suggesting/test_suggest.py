@@ -274,6 +274,12 @@ def test_action_builder(kinds, expected):
     assert filled(kinds, ACTION_BUILDER) == expected
 
 
+def test_a_record_that_is_no_person_takes_any_name():
+    fields = named("Name", required_if_new=True)
+    assert filled({"name": "Harbor Hospital|Alder Clinic"}, fields) == {"Name": "name"}
+    assert offered({"Clinic name": "Harbor Hospital|Alder Clinic"}, fields) == {"Name"}
+
+
 def test_values_that_two_tags_allow_are_offered_for_both():
     fields = [tag("Job", "Now", "Day", "Night"), tag("Job", "Wanted", "Day", "Night")]
     assert filled({"Shift": "Day|Night"}, fields) == {}

@@ -9,7 +9,7 @@ from rowlift_core.mapping.fields import Kind
 from rowlift_core.mapping.rules import Rule
 from rowlift_core.mapping.suggesting.candidate import Candidate, Ground
 from rowlift_core.mapping.suggesting.sample import Sample
-from rowlift_core.mapping.suggesting.source import Source
+from rowlift_core.mapping.suggesting.source import Source, topics_named
 from rowlift_core.mapping.suggesting.targets import Target
 from rowlift_core.mapping.suggesting.vocabulary import Topic, vocabulary, words
 from rowlift_core.mapping.suggesting.wording import gist, spelling
@@ -53,8 +53,7 @@ def by_name(sources: Sequence[Source], targets: Sequence[Target]) -> Iterator[Ca
 
 
 def _fits(source: Source, target: Target) -> bool:
-    is_stated = target.meaning is not None and not target.meaning.is_hint
-    if target.topic and is_stated and not source.sample.could_be(target.topic):
+    if target.topic and target.is_specific and not source.sample.could_be(target.topic):
         return False
     return source.sample.could_be_kind(target.field.kind)
 
@@ -74,9 +73,9 @@ def _doubt(source: Source, target: Target, ground: Ground) -> str:
     is_mappable = target.field.kind is Kind.BOOLEAN and target.topic is None and len(set(source.sample.values)) <= 3
     if not (_fits(source, target) or is_mappable):
         return "its values do not look right for it"
-    if target.meaning and not target.meaning.is_hint and source.topic is target.topic:
+    if target.is_specific and source.topic is target.topic:
         return source.doubt
-    if target.meaning and not target.meaning.is_hint and source.topic is not None:
+    if target.is_specific and source.topic is not None:
         return "it seems to hold something else"
     if ground is Ground.SHORT_NAME and target.field.allowed and source.sample.values:
         allowed = set(map(loose, target.field.allowed))
@@ -131,3 +130,15 @@ def for_keys(sources: Sequence[Source], targets: Sequence[Target]) -> Iterator[C
                     reason = "It could identify each row, if it is what your records already use."
                     rule = Rule(column=source.header)
                     yield Candidate(target.field.name, rule, reason, False, Ground.LIKENESS, not is_id, True)
+
+
+def for_names(sources: Sequence[Source], targets: Sequence[Target]) -> Iterator[Candidate]:
+    """Offer "Company" or "Clinic name" for the name that a record must have, when the record is no person."""
+    for target in targets:
+        if target.is_any_name and (target.field.required or target.field.required_if_new):
+            for source in sources:
+                if source.topic is Topic.COMPANY or (
+                    source.topic is None and Topic.NAME in topics_named(source.header)
+                ):
+                    reason = "It could be what each record is called."
+                    yield Candidate(target.field.name, Rule(column=source.header), reason, False, Ground.LIKENESS)

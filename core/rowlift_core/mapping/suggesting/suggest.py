@@ -9,7 +9,7 @@ import pyarrow as pa
 from rowlift_core.mapping.fields import Field
 from rowlift_core.mapping.rules import Match, Rule
 from rowlift_core.mapping.suggesting.by_meaning import by_meaning, by_reshaping
-from rowlift_core.mapping.suggesting.by_name import by_allowed_values, by_name, for_keys
+from rowlift_core.mapping.suggesting.by_name import by_allowed_values, by_name, for_keys, for_names
 from rowlift_core.mapping.suggesting.candidate import Candidate, Ground
 from rowlift_core.mapping.suggesting.source import Source
 from rowlift_core.mapping.suggesting.sources import read_sources
@@ -44,7 +44,7 @@ def suggest(
     decided = left_out | {column for each in recalled if each.sure for column in each.rule.sources}
     found = [
         candidate
-        for finder in (by_meaning, by_reshaping, by_name, by_allowed_values, for_keys)
+        for finder in (by_meaning, by_reshaping, by_name, by_allowed_values, for_keys, for_names)
         for candidate in finder(sources, targets)
         if decided.isdisjoint(candidate.rule.sources)
     ]

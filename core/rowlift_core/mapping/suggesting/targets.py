@@ -25,10 +25,16 @@ class Target:
     names: tuple[str, ...]  # what a column made for it would be called
     short_names: tuple[str, ...] = ()  # the same without the section that a tag is in
     meaning: Meaning | None = None
+    is_any_name: bool = False  # a bare "Name", which may be a person's, a worksite's or a product's
 
     @property
     def topic(self) -> Topic | None:
         return self.meaning.topic if self.meaning else None
+
+    @property
+    def is_specific(self) -> bool:
+        """Its name says plainly what it holds, so a column of that name can still be wrong for it."""
+        return self.meaning is not None and not (self.meaning.is_hint or self.is_any_name)
 
     @property
     def is_own_id(self) -> bool:
@@ -45,7 +51,8 @@ def read_targets(fields: Sequence[Field]) -> list[Target]:
         if target.meaning is None:
             return target
         if target.topic is Topic.NAME:
-            return replace(target, meaning=replace(target.meaning, topic=name_among(topics)))
+            meaning = replace(target.meaning, topic=name_among(topics))
+            return replace(target, meaning=meaning, is_any_name=meaning.topic is Topic.FULL_NAME)
         is_bare_title = {squeezed(name) for name in target.names} == {"title"}
         if is_bare_title and job_titles > 1 and Topic.SALUTATION not in topics:
             return replace(target, meaning=replace(target.meaning, topic=Topic.SALUTATION))
