@@ -92,7 +92,9 @@ class _Handler(WSGIRequestHandler):
         if len(body) < length:
             return None
         environ.pop("HTTP_TRANSFER_ENCODING", None)
-        request = Request(environ | {"wsgi.input": BytesIO(body), "CONTENT_LENGTH": str(len(body))})
+        environ |= {"wsgi.input": BytesIO(body), "CONTENT_LENGTH": str(len(body))}
+        # Put in its own environ, a request and its body would linger until a garbage collection.
+        request = Request(environ, populate_request=False)
         request.get_data()
         return request
 

@@ -53,17 +53,26 @@ def has_passed(since: float, seconds: float, now: float) -> bool:
 class Account(ABC):
     """One account's data. Nothing runs in the background: `settle` does whatever has fallen due."""
 
+    _built = False
+
     def __init__(self, clock: PracticeClock) -> None:
         self.clock = clock
         self.lock = threading.RLock()
         self.reset()
+        self._built = True
+
+    def __setattr__(self, name: str, value: object) -> None:
+        # A misspelt switch would otherwise leave a test proving nothing.
+        if self._built and not hasattr(self, name):
+            raise AttributeError(f"{type(self).__name__} has no switch called {name}")
+        super().__setattr__(name, value)
 
     def reset(self, *, keep_switches: bool = False) -> None:
         """Go back to the sample account."""
         with self.lock:
             if not keep_switches:
                 # A switch is an attribute whose default stands on the class.
-                for name in [name for name in vars(self) if hasattr(type(self), name)]:
+                for name in [name for name in vars(self) if hasattr(type(self), name) and name != "_built"]:
                     delattr(self, name)
             self._random = Random(type(self).__name__)
             self.window = Window()
