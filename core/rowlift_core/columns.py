@@ -30,6 +30,30 @@ def repeated(text: str | None, length: int) -> Column:
     return pa.chunked_array([chunk] * whole + [chunk[:rest]], pa.string())
 
 
+def blank_table(names: Sequence[str], length: int) -> pa.Table:
+    return pa.table(dict.fromkeys(names, repeated(None, length)))
+
+
+def without(column: Column, drop: Column | Mask) -> Column:
+    """`column` with null wherever `drop` is true."""
+    flags = drop if isinstance(drop, np.ndarray) else mask(drop)
+    positions = np.flatnonzero(flags)
+    return patch(column, positions, repeated(None, len(positions))) if len(positions) else column
+
+
+def joined(*parts: Column | str) -> Column:
+    return pc.binary_join_element_wise(*parts, "")
+
+
+def numerals(numbers: NDArray[np.integer]) -> Column:
+    return pa.chunked_array([pc.cast(pa.array(numbers), pa.string())])
+
+
+def differs(one: Column, other: Column) -> Mask:
+    """Where two columns differ, counting null as a value."""
+    return mask(pc.not_equal(one, other)) | mask(pc.xor(one.is_null(), other.is_null()))
+
+
 def mask(flags: Column) -> Mask:
     """Arrow booleans as NumPy ones, with null as false."""
     return np.asarray(pc.fill_null(flags, False).to_numpy(zero_copy_only=False), dtype=np.bool_)
@@ -46,6 +70,8 @@ def flagged(positions: Positions, length: int) -> Mask:
 
 
 def take(column: Column, positions: Positions) -> Column:
+    if column.null_count == len(column) and column.type == pa.string():
+        return repeated(None, len(positions))
     if np.any(positions[1:] < positions[:-1]):
         order = np.argsort(positions, kind="stable")
         return take(column, positions[order]).take(np.argsort(order))
@@ -60,6 +86,10 @@ def take_rows(table: pa.Table, positions: Positions) -> pa.Table:
 
 def patch(column: Column, positions: Positions, values: Column) -> Column:
     """`column` with `values` at `positions`, which ascend without repeats."""
+    if len(positions) == len(column):
+        return values
+    if column.null_count == len(column) and values.null_count == len(values):
+        return column
     pieces = [
         pc.replace_with_mask(chunk, pa.array(flagged(local, len(chunk))), values[span].combine_chunks())
         if len(local)

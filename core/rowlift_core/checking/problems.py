@@ -1,11 +1,13 @@
 """Rows that share one problem."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
 import numpy as np
+import pyarrow as pa
 
-from rowlift_core.columns import Column, Mask, Positions, take
+from rowlift_core.columns import Column, Mask, Positions, flagged, joined, repeated, take
 from rowlift_core.mapping.values.outcome import Cause
 
 
@@ -48,3 +50,51 @@ class Problem:
     def within(self, positions: Positions) -> Problem:
         """Move a problem found among the rows at `positions` to the whole table."""
         return replace(self, rows=positions[self.rows])
+
+    def reasons(self) -> Column:
+        """The whole sentence for each row."""
+        if self.details is None:
+            return repeated(self.message, len(self.rows))
+        return joined(self.details.fill_null(""), " ", self.message)
+
+
+def splice(
+    problems: Iterable[Problem], redone: Positions, fresh: Iterable[Problem], length: int
+) -> tuple[Problem, ...]:
+    """Replace what `problems` say about the rows at `redone` with `fresh`, which were found among those rows."""
+    stale = flagged(redone, length)
+    kept = [problem.only(~gone) if (gone := stale[problem.rows]).any() else problem for problem in problems]
+    return coalesce([*kept, *(problem.within(redone) for problem in fresh)])
+
+
+def coalesce(problems: Iterable[Problem]) -> tuple[Problem, ...]:
+    """Join problems that say the same thing, and drop those with no rows."""
+    alike: dict[object, list[Problem]] = {}
+    for one in problems:
+        if len(one.rows):
+            kind = one.cause, one.title, one.message, one.field, one.rejects, one.details is None, one.values is None
+            alike.setdefault(kind, []).append(one)
+    return tuple(parts[0] if len(parts) == 1 else _joined(parts) for parts in alike.values())
+
+
+def rejected_by(problems: Iterable[Problem], length: int) -> Mask:
+    flags = np.zeros(length, np.bool_)
+    for problem in problems:
+        if problem.rejects:
+            flags[problem.rows] = True
+    return flags
+
+
+def _joined(parts: list[Problem]) -> Problem:
+    def chained(columns: list[Column | None]) -> Column | None:
+        chunks = [chunk for column in columns if column is not None for chunk in column.chunks]
+        return None if columns[0] is None else pa.chunked_array(chunks, pa.string())
+
+    rows = np.concatenate([part.rows for part in parts])
+    whole = replace(
+        parts[0],
+        rows=rows,
+        details=chained([part.details for part in parts]),
+        values=chained([part.values for part in parts]),
+    )
+    return whole.reordered(np.unique(rows, return_index=True)[1])

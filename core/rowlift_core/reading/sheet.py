@@ -1,10 +1,11 @@
 """A file as read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pyarrow as pa
 
-from rowlift_core.columns import Positions
+from rowlift_core.columns import Positions, take_rows
 from rowlift_core.reading.options import ReadOptions
 
 
@@ -42,3 +43,17 @@ class Sheet:
     @property
     def columns(self) -> list[str]:
         return list(self.cells.column_names)
+
+    def only(self, positions: Positions) -> Sheet:
+        """Some of the rows, at ascending positions, under their own numbers."""
+
+        def among(rows: Positions) -> Positions:
+            return np.flatnonzero(np.isin(positions, rows))
+
+        return replace(
+            self,
+            cells=take_rows(self.cells, positions),
+            row_numbers=self.row_numbers[positions],
+            damage=tuple(replace(one, rows=among(one.rows)) for one in self.damage),
+            hidden=among(self.hidden),
+        )

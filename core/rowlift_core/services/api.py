@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 
 import orjson
 import requests
+import truststore
 from requests.adapters import HTTPAdapter
 from urllib3.exceptions import ConnectTimeoutError, ProxyError
 
@@ -202,9 +203,7 @@ class Api(ABC):
         if self._last_reply is not None and self.clock.monotonic() - self._last_reply > _IDLE_SECONDS:
             self._pool.close()
         # The adapter, unlike a session, never follows a redirect or adds credentials from .netrc.
-        settings: Mapping[str, Any] = (
-            {} if is_loopback(host) else requests.Session().merge_environment_settings(url, {}, None, None, None)
-        )
+        settings: Mapping[str, Any] = {} if is_loopback(host) else _system_settings(url)
         try:
             with self._pool.send(request, timeout=(_CONNECT_SECONDS, self.reply_seconds), **settings) as response:
                 reply = Reply(response.status_code, response.headers, response.content, secrets)
@@ -273,3 +272,10 @@ def _exchange(request: requests.PreparedRequest, reply: Reply | None, secrets: t
         status=reply.status if reply else None,
         received=shown(reply.content) if reply else "(no answer)",
     )
+
+
+def _system_settings(url: str) -> Mapping[str, Any]:
+    """The proxy that this computer uses for an address. Its certificates are trusted from here on, too."""
+    truststore.inject_into_ssl()
+    with requests.Session() as session:
+        return session.merge_environment_settings(url, {}, None, None, None)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from rowlift_core.clock import Clock
+from rowlift_core.errors import RowliftError
 from rowlift_core.watch import Watch
 
 
@@ -52,3 +53,19 @@ class Patience:
 
     def wrote(self, exchange: Exchange) -> None:
         """A write was answered, or its answer was lost."""
+
+
+class Unrecorded(Patience):
+    """For a write that is harmless to lose or repeat, and not worth a wait: deleting a job that never started."""
+
+    retries = 1
+    _waited = False
+
+    def write_begins(self) -> None:
+        pass
+
+    def wait(self, seconds: float, why: str = "") -> None:
+        if why and self._waited:
+            raise RowliftError(f"{why} Try again later.")
+        self._waited = self._waited or bool(why)
+        super().wait(min(seconds, 0.5), why)

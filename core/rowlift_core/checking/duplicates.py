@@ -1,0 +1,141 @@
+"""Folds the rows for one record into one, where they agree or fill each other's blanks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from rowlift_core.checking.filling import Binding, is_blank, unique_items
+from rowlift_core.checking.problems import Problem, Trouble
+from rowlift_core.checking.repeats import repeated_rows
+from rowlift_core.columns import Column, Mask, Positions, distinct, joined, map_distinct, numerals, patch, take, without
+from rowlift_core.mapping.fields import ITEM_SEPARATOR, Holds
+from rowlift_core.mapping.values.stored import comparable
+
+type Leads = NDArray[np.int32]
+
+
+@dataclass(frozen=True, eq=False)
+class Merged:
+    values: pa.Table
+    leads: Leads  # for each row that shares its record, the position of the row that speaks for it; else -1
+    problems: tuple[Problem, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Which of a record's rows wins where they disagree."""
+
+    policy: Literal["first", "last"] | None
+    preferred: Mask
+    numbers: Positions
+
+
+def merge(
+    values: pa.Table, bindings: Sequence[Binding], keys: Sequence[Column], eligible: Mask, ranking: Ranking
+) -> Merged:
+    leads = np.full(len(eligible), -1, np.int32)
+    rows, labels = _records(keys, eligible)
+    if not len(rows):
+        return Merged(values, leads, ())
+    order = np.lexsort((-rows if ranking.policy == "last" else rows, ~ranking.preferred[rows], labels))
+    rows = rows[order]
+    starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
+    group = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(rows)))
+    heads = rows[starts]
+    leads[rows] = heads[group]
+    undecided = ~ranking.preferred[heads] & (ranking.policy is None)
+
+    disputes: list[tuple[str, Mask]] = []
+    merged: dict[str, Column] = {}
+    for binding in bindings:
+        column = take(values[binding.field.name], rows)
+        if binding.field.holds is Holds.SEVERAL:
+            lists = pa.ListArray.from_arrays(np.append(starts, len(rows)), column.fill_null("").combine_chunks())
+            merged[binding.field.name] = map_distinct(
+                pa.chunked_array([pc.binary_join(lists, ITEM_SEPARATOR)]), unique_items
+            )
+            continue
+        filled = ~is_blank(column)
+        first = np.minimum.reduceat(np.where(filled, np.arange(len(rows)), len(rows)), starts)
+        chosen = np.where(first < len(rows), first, starts)
+        merged[binding.field.name] = take(column, chosen)
+        unlike = np.flatnonzero(filled & _unlike(column, take(column, chosen[group])))
+        meant = [pc.utf8_lower(comparable(take(column, at), binding.field)) for at in (unlike, chosen[group[unlike]])]
+        disagree = np.bincount(group[unlike[_unlike(*meant)]], minlength=len(starts)) > 0
+        disputes.append((binding.heading, disagree & undecided))
+
+    disputed = np.logical_or.reduce([flags for _, flags in disputes] or [np.zeros(len(starts), np.bool_)])
+    settled = np.flatnonzero(~disputed)
+    settled = settled[np.argsort(heads[settled])]
+    table = pa.table({name: patch(values[name], heads[settled], take(new, settled)) for name, new in merged.items()})
+    if not disputed.any():
+        return Merged(table, leads, ())
+    return Merged(table, leads, (_disagreement(rows, starts, group, disputes, disputed, ranking.numbers),))
+
+
+def _unlike(one: Column, other: Column) -> Mask:
+    return np.asarray(pc.not_equal(one, other).fill_null(False).to_numpy(zero_copy_only=False))
+
+
+def _records(keys: Sequence[Column], eligible: Mask) -> tuple[Positions, Positions]:
+    """The eligible rows that share a key with another, and a label for each that its record's rows have in common."""
+    links = []
+    for key in keys:
+        rows = repeated_rows(key)
+        rows = rows[eligible[rows]]
+        shared = take(key, rows)
+        codes = distinct(without(shared, is_blank(shared)))[1]
+        real = (codes >= 0) & (np.bincount(codes + 1)[codes + 1] > 1)
+        links.append((rows[real], codes[real]))
+    if len(links) == 1:
+        return links[0][0], links[0][1].astype(np.int64)
+    members = np.unique(np.concatenate([np.empty(0, np.int64), *(rows for rows, _ in links)]))
+    labels = np.arange(len(members))
+    while True:  # rows may be joined through a chain of different keys
+        before = labels.copy()
+        for rows, codes in links:
+            at = np.searchsorted(members, rows)
+            least = np.full(codes.max(initial=-1) + 1, len(members))
+            np.minimum.at(least, codes, labels[at])
+            labels[at] = least[codes]
+        labels = labels[labels]
+        if np.array_equal(labels, before):
+            return members, labels
+
+
+def _disagreement(
+    rows: Positions,
+    starts: Positions,
+    group: Positions,
+    disputes: list[tuple[str, Mask]],
+    disputed: Mask,
+    numbers: Positions,
+) -> Problem:
+    at = np.flatnonzero(disputed[group])
+    at = at[np.argsort(rows[at])]
+    records = group[at]
+    subjects = joined(
+        *(pc.if_else(pa.array(flags[records]), f", {name}", "") for name, flags in disputes if flags.any())
+    )
+    rival = np.where(at == starts[records], at + 1, starts[records])
+    crowded = np.diff(starts, append=len(rows))[records] > 2
+    details = joined(
+        "This row and row ",
+        numerals(numbers[rows[rival]]),
+        pc.if_else(pa.array(crowded), ", among others, are", " are"),
+        " the same record, but disagree about ",
+        pc.utf8_slice_codeunits(subjects, 2),
+        ".",
+    )
+    return Problem(
+        cause=Trouble.DISAGREE,
+        title="Rows for one record disagree",
+        message="Make them agree, or choose which one wins.",
+        rows=rows[at],
+        details=details,
+    )

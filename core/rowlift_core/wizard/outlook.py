@@ -1,0 +1,116 @@
+"""What pressing Upload would do, in words."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+import orjson
+
+from rowlift_core.accounts import Account
+from rowlift_core.columns import take_rows
+from rowlift_core.comparing.comparison import Comparison
+from rowlift_core.comparing.lookups import BLOCK_ROWS
+from rowlift_core.reading.sheet import Sheet
+from rowlift_core.services.connector import Cost, Destination
+from rowlift_core.upload.stored import Upload
+from rowlift_core.upload.summary import Standing
+from rowlift_core.wizard.wizard import Wizard
+from rowlift_core.words import counted, duration, listed
+
+_FINGERPRINT_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class Outlook:
+    sentence: str  # what will happen, to which account, with the calls and time
+    undo: str  # whether it can be undone, and what the full comparison would take
+    cautions: tuple[str, ...]  # things that look like a mistake
+    notices: tuple[str, ...]
+    rows_to_send: int
+    cost: Cost
+    rows_replaced: int | None  # set for an overwrite, which needs confirming
+    rows_missing: int  # rejected or left out
+
+
+def outlook(wizard: Wizard, comparison: Comparison) -> Outlook:
+    destination, account, sheet = wizard.destination, wizard.account, wizard.sheet
+    assert destination is not None
+    assert account is not None
+    assert sheet is not None
+    sending = np.flatnonzero(comparison.to_send)
+    # For so many rows, any rows of the right number cost the same, and the first ones need no copying.
+    rows = comparison.rows.take(sending if len(sending) <= BLOCK_ROWS else np.arange(len(sending)))
+    cost = destination.upload_cost(rows) if len(sending) else Cost(0, 0)
+    creates = destination.creates(rows, wizard.recipe) if len(sending) else []
+    cautions = [changes.caution for changes in comparison.by_field if changes.looks_wrong]
+    cautions += map(_went_before, earlier_uploads(wizard, fingerprint(sheet))[:1])
+    notices = [f"The upload also creates {listed(creates)}."] if creates else []
+    return Outlook(
+        sentence=_sentence(comparison, destination, account, len(sending), cost),
+        undo=_undo_sentence(comparison, destination),
+        cautions=tuple(cautions),
+        notices=(*notices, *destination.notices),
+        rows_to_send=len(sending),
+        cost=cost,
+        rows_replaced=destination.rows_replaced,
+        rows_missing=int((comparison.checked.rejected | comparison.checked.left_out).sum()),
+    )
+
+
+def fingerprint(sheet: Sheet) -> str:
+    """The same for the same table however it was saved. A long one is known by its size and an even sample."""
+    sample = take_rows(sheet.cells, np.arange(0, len(sheet), -(-len(sheet) // _FINGERPRINT_ROWS) or 1))
+    return hashlib.sha256(orjson.dumps([len(sheet), sample.to_pydict()])).hexdigest()
+
+
+def earlier_uploads(wizard: Wizard, print_: str) -> list[Upload]:
+    """Uploads of this same file to this same target, newest first."""
+    account, destination = wizard.account, wizard.destination
+    if account is None or destination is None:
+        return []
+    uploads = wizard.context.history.of(account)
+    return [one for one in uploads if one.summary.fingerprint == print_ and one.summary.title == destination.title]
+
+
+def _went_before(upload: Upload) -> str:
+    summary = upload.summary
+    when = f"{summary.started.astimezone():%d %B %Y at %H:%M}".lstrip("0")
+    if summary.standing is Standing.UNFINISHED:
+        return (
+            f"An upload of this file to {summary.title} began on {when} and is unfinished. A new one takes its place."
+        )
+    return f"This file already went to {summary.title} on {when}."
+
+
+def _sentence(comparison: Comparison, destination: Destination, account: Account, sending: int, cost: Cost) -> str:
+    counts = comparison.counts
+    place = f'{destination.title}, in the {account.service.label} account "{account.name}"'
+    effort = f"with about {counted(cost.calls, 'call')} in about {duration(cost.seconds)}"
+    if not sending:
+        why = "Every row that passed is already in" if counts.unchanged else "No row is ready for"
+        return f"{why} {place}, so there is nothing to send."
+    if destination.rows_replaced is not None:
+        held = counted(destination.rows_replaced, "row")
+        return f"Upload will replace all {held} in {place}, by the file's {counted(sending, 'row')}, {effort}."
+    if not comparison.complete:
+        return f"Upload will send {counted(sending, 'row')} to {place}, {effort}."
+    actions = {
+        f"add {counted(counts.new, 'new record')}": counts.new,
+        f"change {counted(counts.changed, 'record')}": counts.changed,
+        f"enrol {counted(counts.joining, 'unchanged record')}": counts.joining,
+    }
+    return f"Upload will {listed(action for action, count in actions.items() if count)} in {place}, {effort}."
+
+
+def _undo_sentence(comparison: Comparison, destination: Destination) -> str:
+    if comparison.overwrites:
+        return "You can undo this: Rowlift first saves a complete copy of what is there now."
+    if not destination.can_look_up:
+        return "This cannot be undone: without a key every row is added as a new one, and undo deletes nothing."
+    if comparison.complete:
+        return "You can undo this: every row was compared, and Rowlift keeps the values that it replaces."
+    cost = comparison.full_cost
+    return (
+        "This cannot be undone, and the counts are estimates, because only a sample was compared. Comparing every "
+        f"row takes about {counted(cost.calls, 'call')} and {duration(cost.seconds)}."
+    )

@@ -1,0 +1,96 @@
+"""The file's values beside what will be sent, for the Match page and `preview`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rowlift_core.checking.checked import Checked
+from rowlift_core.checking.filling import Binding, readable
+from rowlift_core.columns import take
+from rowlift_core.comparing.differences import keeping_opt_outs
+from rowlift_core.mapping.fields import ITEM_SEPARATOR, Field, Kind
+from rowlift_core.mapping.rules import Rule
+from rowlift_core.mapping.values.advice import closest_allowed
+from rowlift_core.mapping.values.convert import convert
+from rowlift_core.mapping.values.outcome import Hints
+from rowlift_core.mapping.values.shaping import shape
+
+_MOST_VALUES = 300
+_SAMPLED_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class ColumnProfile:
+    name: str
+    filled: float  # the share of rows that have something in it
+    samples: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class SentValue:
+    binding: Binding
+    text: str | None  # None where nothing is sent, "" where the field is cleared
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class ValueLine:
+    """One of a column's different values, for mapping it to an allowed one."""
+
+    typed: str
+    count: int
+    sent_as: str | None  # None where it does not fit, "" where it is left out
+    suggestion: str | None
+
+
+def profile(cells: pa.Table) -> list[ColumnProfile]:
+    profiles = []
+    for name, column in zip(cells.column_names, cells.columns, strict=True):
+        filled = pc.not_equal(column, "")
+        first = max(pc.index(filled, True).as_py(), 0)
+        samples = [text for text in pc.unique(column[first : first + _SAMPLED_ROWS])[:4].to_pylist() if text]
+        profiles.append(ColumnProfile(name, (pc.sum(filled).as_py() or 0) / max(len(column), 1), tuple(samples[:3])))
+    return profiles
+
+
+def sent_values(checked: Checked) -> pa.Table:
+    """Each visible field's column as it would be sent."""
+    shown = (binding for binding in checked.bindings if not binding.field.hidden)
+    return pa.table({one.field.name: keeping_opt_outs(one, checked.values[one.field.name]) for one in shown})
+
+
+def sent_row(checked: Checked, position: int) -> list[SentValue]:
+    problems = {problem.field: sentence for problem, sentence in reversed(checked.problems_at(position))}
+    row = []
+    for binding in checked.bindings:
+        if not binding.field.hidden:
+            cell = keeping_opt_outs(binding, take(checked.values[binding.field.name], np.array([position])))
+            row.append(SentValue(binding, readable(cell)[0].as_py(), problems.get(binding.field.name)))
+    return row
+
+
+def allowed_values(field: Field) -> tuple[str, ...]:
+    return ("true", "false") if field.kind is Kind.BOOLEAN else field.allowed
+
+
+def value_lines(cells: pa.Table, field: Field, rule: Rule) -> list[ValueLine]:
+    """The commonest values that a rule reads, those that do not fit first."""
+    items = pc.list_flatten(pc.split_pattern(shape(cells, rule.changed(map={})), ITEM_SEPARATOR))
+    tally = pa.Table.from_struct_array(pc.value_counts(items.filter(pc.not_equal(items, ""))))
+    tally = tally.sort_by([("counts", "descending")])
+    mapped = shape(tally.select(["values"]), Rule(column="values", map=rule.map))
+    sent = pc.if_else(pc.equal(mapped, ""), "", convert(mapped, field, rule, Hints()).values)
+    order = np.argsort(sent.is_valid().to_numpy(zero_copy_only=False), kind="stable")[:_MOST_VALUES]
+    lines = tally.append_column("sent", sent).take(order).to_pylist()
+    allowed = allowed_values(field)
+    return [
+        ValueLine(
+            one["values"],
+            one["counts"],
+            one["sent"],
+            closest_allowed(one["values"], allowed) if one["sent"] is None else None,
+        )
+        for one in lines
+    ]
