@@ -62,6 +62,9 @@ class Rule(Strict):
             raise ValueError("item counts from 1, and needs split")
         return self
 
+    def __hash__(self) -> int:
+        return hash((self.column, self.columns, self.value))  # `map` cannot be hashed
+
     @property
     def sources(self) -> tuple[str, ...]:
         """The columns that this rule reads."""
