@@ -22,7 +22,7 @@ from rowlift_core.practice.samples import SAMPLES
 )
 def test_a_sample_fits_its_recipe_and_updates_a_few_records(server, service, key, held):
     sample = SAMPLES[service]
-    read = pd.read_csv if sample.file.suffix == ".csv" else partial(pd.read_excel, engine="calamine")
+    read = pd.read_csv if sample.file.suffix == ".csv" else partial(pd.read_excel, engine="openpyxl")
     table = read(sample.file, dtype=str, keep_default_na=False)
     assert load_recipe(sample.recipe).service == service
     fields = tomllib.loads(sample.recipe.read_text(encoding="utf-8"))["fields"]

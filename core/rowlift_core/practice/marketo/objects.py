@@ -63,7 +63,7 @@ def query(account: Marketo, request: Request, name: str) -> Reply:
     """One field is searched by `filterValues`; a compound key takes a JSON body with `input`."""
     kind = object_named(account, name)
     body = json_body(request) if request.mimetype == "application/json" and request.get_data() else {}
-    key = body.get("filterType") or required(request, "filterType")
+    key = str(body.get("filterType") or required(request, "filterType"))
     keys = {"dedupeFields": list(kind.keys), "idField": ["marketoGUID"]}.get(key, [key])
     if keys not in _searchable(kind):
         raise refuse(1011, f"Field '{key}' not supported")
@@ -77,7 +77,8 @@ def query(account: Marketo, request: Request, name: str) -> Reply:
     else:
         rows = [row for row in kind.rows.values() if (folded(row.get(keys[0])),) in wanted]
     asked = body.get("fields") or listed(request, "fields") or [*kind.keys, "createdAt", "updatedAt"]
-    names = ["marketoGUID", *check_fields(asked.split(",") if isinstance(asked, str) else asked, kind.fields)]
+    listing = [str(each) for each in asked] if isinstance(asked, list) else str(asked).split(",")
+    names = ["marketoGUID", *check_fields(listing, kind.fields)]
     found, more = page(request, rows)
     return success([{"seq": seq, **shown(account, row, names)} for seq, row in enumerate(found)], **more)
 

@@ -38,7 +38,9 @@ class Leads:
 
     def searchable(self, name: str) -> bool:
         found = self.fields.get(name)
-        return name in _STANDARD_KEYS or bool(found and found.custom and found.type in {"string", "email", "integer"})
+        if found is None:
+            return False
+        return name in _STANDARD_KEYS or (found.custom and found.type in {"string", "email", "integer"})
 
     def find(self, name: str, value: object) -> tuple[int, ...]:
         key = folded(value)
