@@ -58,7 +58,8 @@ class Filled:
 
 def fill(cells: pa.Table, binding: Binding, hints: Hints, numeric_columns: frozenset[str]) -> Filled:
     field = binding.field
-    parts, settled, problems, queries = [], [], [], []
+    parts, settled, queries = [], [], []
+    problems: list[Problem] = []
     for rule in binding.rules:
         texts = shape(cells, rule)
         converted = convert(texts, field, rule, replace(hints, numeric=rule.column in numeric_columns))

@@ -56,7 +56,7 @@ class Comparer:
         lookups.refresh(stale, recipe)
 
         # Rows that name one record in different ways show themselves only now.
-        if len(destination.record_keys(checked.values[:0])) > 1 or decisions:
+        if len(destination.record_keys(checked.values[:0])) > 1 or decisions or destination.must_look_up:
             checked = _merge_by_record(checked, lookups.found)
             lookups.refresh(lookups.stale(checked.values, checked.ready, decisions), recipe)
         return self._judge(checked, lookups.found, recipe)

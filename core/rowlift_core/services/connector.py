@@ -112,6 +112,10 @@ class Destination(ABC):
         offered = [one.name for one in self.fields if not one.hidden]
         raise RowliftError(f'There is no field "{name}" to fill in {self.title}. {_hint(name, offered)}')
 
+    def field_for(self, match: Match) -> Field:
+        """The same, where a recipe's rule may settle what its name leaves open."""
+        return self.field(match.field)
+
     def missing(self, matched: Sequence[str]) -> list[Field]:
         """The fields that must still be matched."""
         return [one for one in self.fields if one.required and not one.hidden and one.name not in matched]

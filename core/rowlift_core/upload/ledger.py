@@ -77,7 +77,7 @@ class Results:
         return np.isin(self.codes, [CODES[result] for result in results])
 
     def result(self, position: int) -> Result:
-        return list(Result)[self.codes[position]]
+        return list(Result)[int(self.codes[position])]
 
 
 class Ledger:

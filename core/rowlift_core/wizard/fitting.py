@@ -22,7 +22,8 @@ def fit_columns(
         found = [name] if name in columns else alike.get(loose(renamed.get(name, name)), [])
         return found[0] if len(found) == 1 else None
 
-    kept, absent = [], []
+    kept: list[Match] = []
+    absent: list[str] = []
     for match in matches:
         sources = [here(name) for name in match.rule.sources]
         if None in sources:
@@ -43,7 +44,7 @@ def fit_fields(matches: Iterable[Match], destination: Destination) -> tuple[list
     kept, complaints = [], []
     for match in matches:
         try:
-            kept.append(Match(destination.field(match.field).name, match.rule))
+            kept.append(Match(destination.field_for(match).name, match.rule))
         except RowliftError as error:
             complaints.append(str(error))
     return kept, complaints

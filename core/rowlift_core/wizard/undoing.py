@@ -87,7 +87,7 @@ def preview_undo(
     if not len(sending):
         sentence = f'Nothing that "{summary.name}" wrote to {summary.title} is left to put back.'
     elif whole:
-        sentence = f"Undo will load the saved copy, {counted(len(sending), 'row')}, in place of all that is in {summary.title}."
+        sentence = f"Undo will overwrite {summary.title} with the saved copy, {counted(len(sending), 'row')}."
     else:
         sentence = (
             f"Undo will put back {counted(len(changes), 'value')} on {counted(len(sending), 'record')} in "

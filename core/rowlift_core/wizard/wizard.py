@@ -26,6 +26,7 @@ from rowlift_core.mapping.suggesting.suggest import Suggestion, suggest
 from rowlift_core.reading.options import ReadOptions
 from rowlift_core.reading.reader import read_file, read_pasted
 from rowlift_core.reading.sheet import Sheet
+from rowlift_core.services.api import Api
 from rowlift_core.services.connector import Choice, Connector, Destination
 from rowlift_core.services.patience import Patience
 from rowlift_core.watch import Watch
@@ -173,7 +174,7 @@ class Wizard:
         return complaints
 
     def watching(self, watch: Watch | None) -> AbstractContextManager[None]:
-        api = self._connector.api
+        api: Api = self._connector.api
         return api.using(Patience(api.clock, watch))
 
     # Matching, and every other answer
