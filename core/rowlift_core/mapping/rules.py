@@ -65,9 +65,6 @@ class Rule(Strict):
     def __hash__(self) -> int:
         return hash((self.column, self.columns, self.value))  # `map` cannot be hashed
 
-    def __hash__(self) -> int:
-        return hash((self.sources, self.value))  # `map` is a dict, which pydantic's own hash refuses
-
     @property
     def sources(self) -> tuple[str, ...]:
         """The columns that this rule reads."""
