@@ -3,6 +3,7 @@
 from contextlib import ExitStack, closing, suppress
 
 from rowlift_core.errors import RowliftError
+from rowlift_core.services.batches import Result
 from rowlift_core.services.connector import Destination
 from rowlift_core.upload.engine import Engine
 from rowlift_core.upload.frozen import thaw
@@ -41,11 +42,14 @@ class Run:
                 self.destination.forget_reads()
             # On a full disk the journal still holds the truth, and continuing the upload reads it from there.
             with suppress(RowliftError):
+                totals = results_of(self._ledger, self._journal).totals
                 self.has_written = self._journal.has_written()
+                if self.destination.rows_replaced is not None:  # an overwrite's trial jobs may all have come to nothing
+                    self.has_written = bool(totals[Result.UPLOADED] or totals[Result.UNKNOWN])
                 self.upload.update(
                     standing=Standing.FINISHED if halt.ending is Ending.FINISHED else Standing.UNFINISHED,
                     ended=self.destination.api.clock.now(),
                     message=halt.message,
-                    totals=results_of(self._ledger, self._journal).totals,
+                    totals=totals,
                 )
         return halt
