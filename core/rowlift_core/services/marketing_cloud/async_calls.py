@@ -48,6 +48,7 @@ class Status(Enum):
 @dataclass(frozen=True)
 class RowError:
     words: str
+    names_a_field: bool = False
 
     @property
     def is_passing(self) -> bool:
@@ -159,9 +160,14 @@ class Results:
         if str(item.get("status")).lower() == "ok":
             return None
         # The general message misleads where there are particular ones: it blames the keys for any bad value.
-        particular = (str(find(one, "errorMessage") or "") for one in objects_in(item.get("errors")))
-        words = " ".join(filter(None, particular)) or str(item.get("message") or "")
-        return RowError(scrub(words, (self._api.account.secret,))[:500])
+        particular = " ".join(str(find(one, "errorMessage") or "") for one in objects_in(item.get("errors"))).strip()
+        words = particular or str(item.get("message") or "")
+        return RowError(scrub(words, (self._api.account.secret,))[:500], bool(particular) or "column" in words.lower())
+
+
+def own_faults(errors: dict[int, RowError], missing: int) -> dict[int, RowError]:
+    """A job that fails as a whole may blame every row that it did not save. Keep what is about a row itself."""
+    return errors if len(errors) < missing else {index: one for index, one in errors.items() if one.names_a_field}
 
 
 def counts_agree(api: MarketingCloudApi, request: str, rows: int) -> bool:

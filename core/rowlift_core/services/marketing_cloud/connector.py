@@ -9,10 +9,10 @@ from rowlift_core.services.failures import Refused
 from rowlift_core.services.marketing_cloud.api import MarketingCloudApi, find, quoted
 from rowlift_core.services.marketing_cloud.bulk_calls import UPDATE_TYPES, BulkJob, BulkRefused, Phase
 from rowlift_core.services.marketing_cloud.catalogue import ANYTHING, Catalogue
+from rowlift_core.services.marketing_cloud.create_route import Blueprint
 from rowlift_core.services.marketing_cloud.destination import DataExtensionDestination
 from rowlift_core.services.marketing_cloud.extension import Extension, key_for
 from rowlift_core.services.marketing_cloud.new_fields import check_new_fields, descriptions_of
-from rowlift_core.services.marketing_cloud.setup_routes import Blueprint
 from rowlift_core.words import loose
 
 _PHASE_LABELS = {

@@ -17,6 +17,12 @@ from rowlift_core.services.marketing_cloud import bodies
 from rowlift_core.services.marketing_cloud.api import MarketingCloudApi
 from rowlift_core.services.marketing_cloud.async_route import ASYNC, first_state
 from rowlift_core.services.marketing_cloud.bulk_route import NO_BULK, SHAPE, BulkRoute
+from rowlift_core.services.marketing_cloud.create_route import (
+    CREATE,
+    CREATED,
+    Blueprint,
+    CreateRoute,
+)
 from rowlift_core.services.marketing_cloud.extension import Extension, field_from
 from rowlift_core.services.marketing_cloud.finder import Finder, Held, in_our_form
 from rowlift_core.services.marketing_cloud.ingest_route import INGEST, OVERWRITTEN, IngestRoute, plan_ingest
@@ -25,14 +31,6 @@ from rowlift_core.services.marketing_cloud.keyless_route import KeylessRoute
 from rowlift_core.services.marketing_cloud.proof_route import CHOICE, PROOF, ChoiceRoute, ProofRoute, plan_proof
 from rowlift_core.services.marketing_cloud.rowset import Rowset
 from rowlift_core.services.marketing_cloud.sending import Route, Sending
-from rowlift_core.services.marketing_cloud.setup_routes import (
-    CREATE,
-    CREATED,
-    EMPTY,
-    Blueprint,
-    CreateRoute,
-    EmptyRoute,
-)
 
 # Guesses, for estimates only.
 _SECONDS_PER_PAGE = 0.03
@@ -54,7 +52,7 @@ class DataExtensionDestination(Destination):
         blueprint: Blueprint | None = None,
     ) -> None:
         self.api = api
-        self.title = f'the {"new " if blueprint else ""}data extension "{extension.name}"'
+        self.title = f'the data extension "{extension.name}"'
         self.fields = tuple(
             field_from(one, adds_rows=mode != "update-only")
             for one in descriptions
@@ -149,8 +147,6 @@ class DataExtensionDestination(Destination):
         if sending.mode == "overwrite":
             if OVERWRITTEN in notes:
                 return []
-            if sending.rows.undoing and not len(sending.rows):
-                return [Batch({"route": EMPTY})]
             positions = np.union1d(positions, so_far.uploaded)  # the proving row goes again, with all the rest
         if not len(positions):
             return []
@@ -163,7 +159,10 @@ class DataExtensionDestination(Destination):
 
     @override
     def step(self, work: Work, recipe: Recipe) -> Next | Done:
-        return self._route(work, recipe).step(work)
+        step = self._route(work, recipe).step(work)
+        if CREATED in step.notes:
+            self._blueprint = None
+        return step
 
     @override
     def recover(self, work: Work, recipe: Recipe) -> Next | Done:
@@ -194,7 +193,6 @@ class DataExtensionDestination(Destination):
         sending = self._sending(work.all_rows, recipe)
         routes: dict[str, Route] = {
             CREATE: CreateRoute(self.api, self._extension, self._blueprint),
-            EMPTY: EmptyRoute(self.api, self._extension),
             ASYNC: KeyedRoute(sending) if sending.has_key else KeylessRoute(sending),
             CHOICE: ChoiceRoute(sending),
             PROOF: ProofRoute(sending),

@@ -113,8 +113,8 @@ class IngestRoute(BulkRoute):
         if is_replaced:
             reasons = _reasons_for(~present, complaints, state)
             unexplained = ~present & ~flagged(np.array(list(reasons), np.int64), len(positions))
-            kinds = self._job(state).kinds_of_error() if unexplained.any() else ""
-            vague = f"Marketing Cloud left this row out of the overwrite.{quoted(kinds)} Check its values."
+            kinds = (_in_brief(complaints) or self._job(state).kinds_of_error()) if unexplained.any() else ""
+            vague = f"Marketing Cloud left this row out of the overwrite, perhaps with others.{quoted(kinds)} Check it."
             outcomes = [
                 *(uploaded(positions, held, present) if held else outcome(positions[present], Result.UPLOADED)),
                 *with_reasons(positions, Result.REJECTED, reasons),
@@ -129,7 +129,7 @@ class IngestRoute(BulkRoute):
         self, work: Work, state: BulkState, complaints: Sequence[Complaint], there: Mask, total: int
     ) -> Done:
         positions = work.positions
-        words = quoted("; ".join(list(dict.fromkeys(one.words for one in complaints))[:3]))
+        words = quoted(_in_brief(complaints))
         if total == state.before:
             remark = f"Marketing Cloud did not carry out the overwrite, so the earlier rows are still there.{words}"
         else:
@@ -158,6 +158,10 @@ class IngestRoute(BulkRoute):
             "or Undo to put back the earlier rows."
         )
         return Done(tuple(outcomes), {OVERWRITTEN: True} | ({f"{REMARK}overwrite": remark} if dropped else {}))
+
+
+def _in_brief(complaints: Sequence[Complaint]) -> str:
+    return " ".join(list(dict.fromkeys(one.words for one in complaints))[:3])
 
 
 def _readings(complaints: Sequence[Complaint], rows: int) -> Iterator[dict[int, str]]:

@@ -16,6 +16,7 @@ from rowlift_core.services.marketing_cloud.async_calls import (
     RowError,
     Status,
     counts_agree,
+    own_faults,
     status_of,
 )
 from rowlift_core.services.marketing_cloud.async_route import AsyncRoute, AsyncState, rejected
@@ -117,9 +118,7 @@ class KeyedRoute(AsyncRoute):
         # A row whose only change is to clear a field reads the same whether it was refused or ignored.
         landed = held.agrees & ~flagged(np.array(list(errors), np.int64), state.count)
         if status is Status.FAILED:
-            landed = held.exact
-            if len(errors) > 1 and len({error.words for error in errors.values()}) == 1 and not landed.any():
-                return self._after_nothing_landed(work, state, list(errors.values()))
+            landed, errors = held.exact, own_faults(errors, int((~held.exact).sum()))
         outcomes = uploaded(positions, held, landed) + rejected(positions, errors)
         if outcomes:
             return self._advance(work, state, outcomes)

@@ -18,6 +18,7 @@ from rowlift_core.services.marketing_cloud.async_calls import (
     Results,
     Status,
     counts_agree,
+    own_faults,
     status_of,
     submit,
 )
@@ -75,6 +76,8 @@ class KeylessRoute(AsyncRoute):
         refused = flagged(np.array(list(errors), np.int64), state.count)
         added = sending.rowset.count() - (state.before or 0)
         if added == 0 and (status is Status.FAILED or (errors and all(one.is_passing for one in errors.values()))):
+            if outcomes := rejected(positions, own_faults(errors, state.count)):
+                return self._advance(work, state, outcomes)
             return self._after_nothing_landed(work, state, results.first_errors)
         present = rows_present(self.sending, positions, self.sending.finder())
         if errors and status is Status.HAS_ERRORS and not (present[refused].any() and not present[~refused].all()):
@@ -89,7 +92,7 @@ class KeylessRoute(AsyncRoute):
     def _watch(self, work: Work, state: AsyncState) -> Next | Done:
         sending = self.sending
         age = sending.now() - state.since
-        status = status_of(sending.api, state.request) if state.request and state.witness is None else None
+        status = status_of(sending.api, state.request) if state.request else None
         if status and status is not Status.UNHEARD_OF:
             return self._waiting(work, replace(state, in_doubt=False), status)
         witnessed = status_of(sending.api, state.witness) if state.witness else None
@@ -100,7 +103,8 @@ class KeylessRoute(AsyncRoute):
         has_passed = age >= _LONGEST_QUEUE or witnessed not in (None, Status.UNHEARD_OF)
         if added < len(in_doubt):
             has_witness = state.start + state.count < len(work.positions) - state.spent
-            if state.witness is None and has_witness and not has_passed and age >= _SECONDS_BEFORE_WITNESS:
+            is_lost = not state.request and state.witness is None  # a request with an ID will speak for itself
+            if is_lost and has_witness and not has_passed and age >= _SECONDS_BEFORE_WITNESS:
                 return self._send_witness(work, state)
             is_queued = bool(state.request or state.witness) and added == 0
             patience = _SECONDS_TO_WATCH if has_passed else _LONGEST_QUEUE if is_queued else _SECONDS_TO_WATCH_ALONE
@@ -120,6 +124,9 @@ class KeylessRoute(AsyncRoute):
         self, work: Work, state: AsyncState, added: int, witnessed: Status | None, *, has_passed: bool
     ) -> Next | Done:
         positions, outcomes = self._in_doubt(work, state), []
+        if state.request and not added:
+            reason = "Marketing Cloud queued this row, then neither saved it nor said why. Send it again."
+            return self._advance(work, state, outcome(positions, Result.NOT_SENT, reason))
         if witnessed in (Status.CLEAN, Status.HAS_ERRORS):
             positions = positions[:-1]
             if witnessed is Status.CLEAN:

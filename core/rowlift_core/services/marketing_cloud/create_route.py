@@ -1,4 +1,4 @@
-"""The two batches that carry no rows: creating a data extension, and emptying one."""
+"""Creating a data extension, in a batch that carries no rows."""
 
 from dataclasses import dataclass
 
@@ -7,13 +7,12 @@ from rowlift_core.services.api import Call
 from rowlift_core.services.batches import REMARK, Done, Next, Work
 from rowlift_core.services.connector import Choice
 from rowlift_core.services.failures import Refused
-from rowlift_core.services.marketing_cloud.api import Declined, MarketingCloudApi, said, segment
+from rowlift_core.services.marketing_cloud.api import Declined, MarketingCloudApi, said
 from rowlift_core.services.marketing_cloud.catalogue import OBJECTS_PATH, Catalogue
 from rowlift_core.services.marketing_cloud.extension import Extension
-from rowlift_core.services.marketing_cloud.ingest_route import OVERWRITTEN
 from rowlift_core.services.marketing_cloud.new_fields import descriptions_of
 
-CREATE, EMPTY = "create", "empty"
+CREATE = "create"
 CREATED = "created"  # a note
 _SECONDS_TO_APPEAR = 10
 
@@ -66,19 +65,3 @@ class CreateRoute:
     def _done(self) -> Done:
         remark = f'The data extension "{self.extension.name}" was created, with the external key {self.extension.key}.'
         return Done(notes={CREATED: True, f"{REMARK}created": remark})
-
-
-@dataclass(frozen=True)
-class EmptyRoute:
-    """Undoes the overwrite of a data extension that was empty. A bulk job cannot carry no rows."""
-
-    api: MarketingCloudApi
-    extension: Extension
-
-    def step(self, work: Work) -> Done:
-        path = f"{OBJECTS_PATH}/{segment(self.extension.id)}/cleardata"
-        self.api.write(Call("POST", path, json={}, expects_json=False))
-        return Done(notes={OVERWRITTEN: True})
-
-    def recover(self, work: Work) -> Next:
-        return Next(work.state)
