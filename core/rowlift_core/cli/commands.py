@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from rowlift_core.checking.checked import Checked
 from rowlift_core.cli.invocation import Invocation, checked_rows
 from rowlift_core.cli.lines import as_sent, changes_of, print_objects, rows_of
 from rowlift_core.cli.status import Exit
@@ -17,7 +16,7 @@ from rowlift_core.errors import RowliftError
 from rowlift_core.mapping.recipe_file import load_recipe, recipe_text
 from rowlift_core.reading.reader import read_file
 from rowlift_core.services.batches import Result
-from rowlift_core.upload.ledger import Ledger, Results, verdicts_of
+from rowlift_core.upload.ledger import Ledger, Results, results_of_check
 from rowlift_core.upload.progress import Ending
 from rowlift_core.upload.report import save_report
 from rowlift_core.upload.run import Run
@@ -58,14 +57,14 @@ def suggest(call: Invocation) -> Exit:
 def preview(call: Invocation) -> Exit:
     checked = checked_rows(call.wizard())
     print_objects(as_sent(take_rows(sent_values(checked), np.flatnonzero(checked.ready))))
-    return _tell_failures(_standing(checked))
+    return _tell_failures(results_of_check(checked))
 
 
 def check(call: Invocation) -> Exit:
     report = call.report_path(call.arguments.file, call.arguments.recipe)
     wizard = call.wizard()
     checked = _review(wizard)[0].checked
-    results = _standing(checked)
+    results = results_of_check(checked)
     status = _tell_failures(results)
     kinds = {"ready": checked.ready, "merged": checked.merged, "rejected": checked.rejected}
     counts = {"rows": len(checked)} | {name: int(flags.sum()) for name, flags in kinds.items()}
@@ -81,7 +80,7 @@ def changes(call: Invocation) -> Exit:
     if not comparison.complete:
         say(f"These changes are from a sample of {int(comparison.seen.sum()):,} rows. Add --compare-all for all.")
     print_objects(changes_of(comparison))
-    return _tell_failures(_standing(comparison.checked))
+    return _tell_failures(results_of_check(comparison.checked))
 
 
 def upload(call: Invocation) -> Exit:
@@ -169,7 +168,7 @@ def _start(call: Invocation, report: Path | None) -> Run:
                 f"This overwrites the {held} held now. To go ahead, add --replace-rows {ahead.rows_replaced}."
             )
         if ahead.rows_missing and not arguments.accept_missing:
-            _tell_failures(results := _standing(comparison.checked))
+            _tell_failures(results := results_of_check(comparison.checked))
             if report:
                 save_report(report, wizard.answers.edits.cells, results, wizard.path)
             missing = counted(ahead.rows_missing, "rejected or left-out row")
@@ -200,10 +199,6 @@ def _finish(call: Invocation, run: Run, report: Path | None, first: int | None =
             call, {"rows": len(record.results)} | {result.value: n for result, n in record.results.totals.items()}
         )
     return status
-
-
-def _standing(checked: Checked) -> Results:
-    return Ledger(verdicts_of(checked, checked.ready, np.zeros(len(checked), np.bool_))).results(None)
 
 
 def _tell_failures(results: Results) -> Exit:

@@ -116,6 +116,10 @@ class Destination(ABC):
         """The same, where a recipe's rule may settle what its name leaves open."""
         return self.field(match.field)
 
+    def known_values(self, field: Field) -> Sequence[str]:
+        """What an unknown value of this field might be sent as, so far as is known without a call."""
+        return field.allowed
+
     def missing(self, matched: Sequence[str]) -> list[Field]:
         """The fields that must still be matched."""
         return [one for one in self.fields if one.required and not one.hidden and one.name not in matched]

@@ -164,5 +164,10 @@ class Ledger:
         return Results(verdicts.numbers, codes, reasons, warned, dict(self.record_ids), dict(self._urls))
 
 
+def results_of_check(checked: Checked) -> Results:
+    """Each row's standing when nothing is being sent."""
+    return Ledger(verdicts_of(checked, checked.ready, np.zeros(len(checked), np.bool_))).results(None)
+
+
 def _totals(counts: NDArray[np.integer]) -> dict[Result, int]:
     return {result: int(counts[code]) for result, code in CODES.items()}

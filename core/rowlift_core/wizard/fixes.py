@@ -1,6 +1,6 @@
 """Problems grouped by cause, each group with its one-click fixes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,16 +10,18 @@ import pyarrow.compute as pc
 from rowlift_core.checking.checked import Checked
 from rowlift_core.checking.filling import Binding, readable
 from rowlift_core.checking.problems import Problem, Trouble
-from rowlift_core.columns import NO_POSITIONS, Positions, take
-from rowlift_core.mapping.fields import ITEM_SEPARATOR, Kind
+from rowlift_core.columns import NO_POSITIONS, Column, Positions, take
+from rowlift_core.mapping.fields import Field, Kind
 from rowlift_core.mapping.values.advice import Slip, closest_allowed, email_slips
 from rowlift_core.mapping.values.outcome import Cause
-from rowlift_core.services.connector import NEW_RECORD
+from rowlift_core.services.connector import NEW_RECORD, Destination
 from rowlift_core.wizard.answers import Answers
+from rowlift_core.wizard.previews import ValueLine, allowed_values, tallied
 from rowlift_core.words import loose
 
 _EXAMPLES = 3
 _MOST_SUGGESTED = 200
+_NAMED = (Kind.BOOLEAN, Kind.STATE, Kind.COUNTRY, Kind.LANGUAGE, Kind.LOCALE)
 
 
 @dataclass(frozen=True)
@@ -41,15 +43,22 @@ class Group:
     field: str | None
     column: str | None  # where one cell is to blame, so that one new text can be typed for them all
     fixes: tuple[Fix, ...]
+    unknown: Column | None = None  # each row's value, where these can be mapped to others
+    known: tuple[str, ...] = ()  # what they might be mapped to
+
+    @property
+    def key(self) -> tuple[str, str, str | None]:
+        """The same for the same group in the next check."""
+        return self.heading, self.advice, self.field
 
 
-def problem_groups(checked: Checked, answers: Answers) -> list[Group]:
+def problem_groups(checked: Checked, answers: Answers, destination: Destination | None = None) -> list[Group]:
     """Those that reject come first, the largest at the top."""
     groups = []
     for whole in checked.problems:
         problem = whole.only(~checked.left_out[whole.rows]) if checked.left_out[whole.rows].any() else whole
         if len(problem.rows):
-            groups.append(_group(problem, checked, answers))
+            groups.append(_group(problem, checked, answers, destination))
     return sorted(groups, key=lambda group: (not group.rejects, -len(group.rows)))
 
 
@@ -78,12 +87,29 @@ def rivals(checked: Checked, position: int) -> Positions:
     return np.flatnonzero(checked.leads == lead) if lead >= 0 else NO_POSITIONS
 
 
-def _group(problem: Problem, checked: Checked, answers: Answers) -> Group:
+def unknown_lines(unknown: Column, known: Sequence[str]) -> list[ValueLine]:
+    """The different values that are not among those known, the commonest first, each with its likeliest meaning."""
+    spellings, tally = set(map(loose, known)), tallied(unknown)[:_MOST_SUGGESTED].to_pylist()
+    return [
+        ValueLine(one["values"], one["counts"], None, closest_allowed(one["values"], known))
+        for one in tally
+        if loose(one["values"]) not in spellings
+    ]
+
+
+def _group(problem: Problem, checked: Checked, answers: Answers, destination: Destination | None) -> Group:
     binding = next((one for one in checked.bindings if one.field.name == problem.field), None)
     sample = problem.details if problem.values is None else readable(problem.values[:200])
     examples = [] if sample is None else pc.unique(sample[:200]).drop_null()[:_EXAMPLES].to_pylist()
     is_fault = problem.values is not None and not problem.message[:1].isupper()
+    unknown: Column | None = None
+    known: tuple[str, ...] = ()
+    if binding and problem.values is not None and _can_map(problem, binding.field):
+        unknown = problem.values
+        known = allowed_values(binding.field) or tuple(destination.known_values(binding.field) if destination else ())
     fixes = list(_fixes(problem, binding, answers)) if problem.rejects else []
+    if binding and unknown is not None and problem.cause is Cause.NOT_ALLOWED:
+        fixes[:0] = _closest(binding.field, unknown, known)
     one_cell = binding is not None and problem.rejects and len(binding.sources) == 1
     return Group(
         cause=problem.cause,
@@ -95,7 +121,15 @@ def _group(problem: Problem, checked: Checked, answers: Answers) -> Group:
         field=problem.field,
         column=binding.sources[0] if binding and one_cell else None,
         fixes=tuple(fixes),
+        unknown=unknown,
+        known=known,
     )
+
+
+def _can_map(problem: Problem, field: Field) -> bool:
+    """A map is kept in the recipe, so it is for values that many rows share, and not for one person's details."""
+    is_twin = problem.cause is Trouble.OTHER and field.can_create
+    return is_twin or problem.cause is Cause.NOT_ALLOWED or (problem.cause is Cause.INVALID and field.kind in _NAMED)
 
 
 def _fixes(problem: Problem, binding: Binding | None, answers: Answers) -> Iterator[Fix]:
@@ -131,25 +165,18 @@ def _value_fixes(problem: Problem, binding: Binding) -> Iterator[Fix]:
             yield setting("Round to fit", shorten=True)
         case Cause.EMOJI if not field.key:
             yield setting("Remove the emoji", remove_emoji=True)
-        case Cause.NOT_ALLOWED:
-            if likely := _likely_values(problem, binding):
-                label = 'Send as "{}"'.format(*likely.values()) if len(likely) == 1 else "Use the closest values"
-                yield Fix(label, lambda now: now.with_value_map(field.name, likely))
-            if field.can_create:
-                yield setting("Create them", create=True)
+        case Cause.NOT_ALLOWED if field.can_create:
+            yield setting("Create them", create=True)
     optional = not (field.required or field.key or all(rule.skip_invalid for rule in binding.rules))
     from_lookup = problem.cause is Cause.NOT_ALLOWED and field.kind is not Kind.CHOICE
     if optional and not from_lookup and (isinstance(problem.cause, Cause) or problem.cause is Trouble.DAMAGED):
         yield setting("Send without this value", skip_invalid=True)
 
 
-def _likely_values(problem: Problem, binding: Binding) -> dict[str, str]:
-    allowed = binding.field.allowed
-    if problem.values is None or not allowed:
-        return {}
-    items = pc.unique(pc.list_flatten(pc.split_pattern(problem.values, ITEM_SEPARATOR)))[:_MOST_SUGGESTED].to_pylist()
-    known = set(map(loose, allowed))
-    return {item: near for item in items if loose(item) not in known and (near := closest_allowed(item, allowed))}
+def _closest(field: Field, unknown: Column, known: Sequence[str]) -> Iterator[Fix]:
+    if likely := {line.typed: line.suggestion for line in unknown_lines(unknown, known) if line.suggestion}:
+        label = 'Send "{}" as "{}"'.format(*likely, *likely.values()) if len(likely) == 1 else "Use the closest values"
+        yield Fix(label, lambda now: now.with_value_map(field.name, likely))
 
 
 def _mend_domain(column: str, slip: Slip, rows: Positions, answers: Answers) -> Answers:

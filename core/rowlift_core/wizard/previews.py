@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rowlift_core.checking.checked import Checked
-from rowlift_core.checking.filling import Binding, readable
-from rowlift_core.columns import take
+from rowlift_core.checking.filling import Binding, fill, readable
+from rowlift_core.columns import Column, take
 from rowlift_core.comparing.differences import keeping_opt_outs
 from rowlift_core.mapping.fields import ITEM_SEPARATOR, Field, Kind
 from rowlift_core.mapping.rules import Rule
@@ -19,6 +19,8 @@ from rowlift_core.mapping.values.shaping import shape
 
 _MOST_VALUES = 300
 _SAMPLED_ROWS = 2000
+_EXAMPLE_ROWS = 200
+_EXAMPLES = 6
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,13 @@ class ValueLine:
     count: int
     sent_as: str | None  # None where it does not fit, "" where it is left out
     suggestion: str | None
+
+
+@dataclass(frozen=True)
+class Example:
+    typed: str
+    sent: str | None
+    problem: str | None
 
 
 def profile(cells: pa.Table) -> list[ColumnProfile]:
@@ -71,15 +80,33 @@ def sent_row(checked: Checked, position: int) -> list[SentValue]:
     return row
 
 
+def examples(cells: pa.Table, field: Field, rule: Rule, phone_country: str) -> list[Example]:
+    """What a rule would make of the first few different values. Quick enough to follow the user's typing."""
+    head = cells.select(list(dict.fromkeys(rule.sources)) or [0])[:_EXAMPLE_ROWS]
+    typed = shape(head, Rule(column=rule.column, columns=rule.columns, value=rule.value, join=" + "))
+    filled = fill(head, Binding(field, (rule,)), Hints(phone_country.upper()), frozenset())
+    titles = {row: problem.title for problem in filled.problems for row in problem.rows.tolist()}
+    found: dict[str, Example] = {}
+    for row, (text, sent) in enumerate(zip(typed.to_pylist(), readable(filled.values).to_pylist(), strict=True)):
+        if text and text not in found and len(found) < _EXAMPLES:
+            found[text] = Example(text, sent, titles.get(row))
+    return list(found.values())
+
+
 def allowed_values(field: Field) -> tuple[str, ...]:
     return ("true", "false") if field.kind is Kind.BOOLEAN else field.allowed
 
 
+def tallied(values: Column) -> pa.Table:
+    """Each different item under `values`, with its number under `counts`, the commonest first."""
+    items = pc.list_flatten(pc.split_pattern(values, ITEM_SEPARATOR))
+    tally = pa.Table.from_struct_array(pc.value_counts(items.filter(pc.not_equal(items, ""))))
+    return tally.sort_by([("counts", "descending")])
+
+
 def value_lines(cells: pa.Table, field: Field, rule: Rule) -> list[ValueLine]:
     """The commonest values that a rule reads, those that do not fit first."""
-    items = pc.list_flatten(pc.split_pattern(shape(cells, rule.changed(map={})), ITEM_SEPARATOR))
-    tally = pa.Table.from_struct_array(pc.value_counts(items.filter(pc.not_equal(items, ""))))
-    tally = tally.sort_by([("counts", "descending")])
+    tally = tallied(shape(cells, rule.changed(map={})))
     mapped = shape(tally.select(["values"]), Rule(column="values", map=rule.map))
     sent = pc.if_else(pc.equal(mapped, ""), "", convert(mapped, field, rule, Hints()).values)
     order = np.argsort(sent.is_valid().to_numpy(zero_copy_only=False), kind="stable")[:_MOST_VALUES]

@@ -1,6 +1,5 @@
 """One entity type in one campaign."""
 
-import math
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
@@ -12,9 +11,11 @@ from rowlift_core.checking.problems import Problem
 from rowlift_core.columns import Column
 from rowlift_core.mapping.fields import Field
 from rowlift_core.mapping.recipe import Recipe, Target
-from rowlift_core.mapping.slots import matches_of
+from rowlift_core.mapping.rules import Match
+from rowlift_core.mapping.slots import ConnectionSlot, matches_of
+from rowlift_core.mapping.values.stored import from_service
 from rowlift_core.services.action_builder import screening
-from rowlift_core.services.action_builder.catalogue import Catalogue
+from rowlift_core.services.action_builder.catalogue import Catalogue, TagColumn
 from rowlift_core.services.action_builder.groundwork import Groundwork
 from rowlift_core.services.action_builder.lookup import Lookup
 from rowlift_core.services.action_builder.newcomers import Newcomers
@@ -56,6 +57,20 @@ class CampaignDestination(Destination):
             self._catalogue.kind.name_field if is_name else name
         )
 
+    def field_for(self, match: Match) -> Field:
+        column = self._catalogue.meaning(match.field)
+        if isinstance(column, TagColumn):
+            return column.for_value(match.rule.value).describe()
+        return self.field(match.field)
+
+    def known_values(self, field: Field) -> Sequence[str]:
+        slot = self._catalogue.meaning(field.name)
+        if not isinstance(slot, ConnectionSlot) or slot.match != "name":
+            return field.allowed
+        kind, type_of = self._catalogue.type_named(slot.entity_type), self._catalogue.type_of
+        with self._looking:
+            return sorted({one.name for one in self._lookup.directory.everyone() if type_of(one) is kind})
+
     def missing(self, matched: Sequence[str]) -> list[Field]:
         name = self.field("name")
         return [] if name.name in matched or screening.id_columns(matched) else [name]
@@ -72,13 +87,10 @@ class CampaignDestination(Destination):
         return self._cost(calls + self._reading_calls(values))
 
     def look_up(self, values: pa.Table, decisions: Mapping[int, str], recipe: Recipe) -> Found:
-        matches = [
-            replace(match, field=name)
-            for match in matches_of(recipe)
-            for name in self._columns_filled_by(match.field, values.column_names)
-        ]
         with self._looking:
-            return self._lookup.find(values, decisions, matches)
+            found = self._lookup.find(values, decisions, matches_of(recipe))
+        stored = {name: from_service(found.stored[name], self.field(name)) for name in values.column_names}
+        return replace(found, stored=pa.table(stored))
 
     def forget_reads(self) -> None:
         self._lookup = Lookup(self.api, self._catalogue)
@@ -101,7 +113,9 @@ class CampaignDestination(Destination):
         needs = self._groundwork.needs(so_far.rows.take(so_far.pending))
         if batches := [Batch(asdict(need)) for need in needs if need.note not in so_far.notes]:
             return batches
-        return [Batch({}, np.array([one])) for one in self._newcomers(so_far.rows).ready(so_far.pending)]
+        newcomers = self._newcomers(so_far.rows)
+        repeats = newcomers.repeats(so_far)
+        return [Batch({"repeats": one in repeats}, np.array([one])) for one in newcomers.ready(so_far.pending)]
 
     def step(self, work: Work, recipe: Recipe) -> Next | Done:
         if READ_BACK in work.state:
@@ -123,18 +137,12 @@ class CampaignDestination(Destination):
             newcomers = self._last_newcomers = Newcomers(rows, self._catalogue.kind)
         return newcomers
 
-    def _columns_filled_by(self, field: str, columns: Sequence[str]) -> list[str]:
-        """Among the tag and connection columns, however the recipe spells them."""
-        meaning = self._catalogue.meaning
-        wanted = meaning(field)
-        return [name for name in columns if wanted and (found := meaning(name)) and found.name == wanted.name]
-
     def _reading_calls(self, values: pa.Table) -> int:
         """About what it takes to read the tags and connections of these rows."""
         by_list = 0
         for name in filter(self._catalogue.meaning, values.column_names):
             filled = values[name].drop_null()
-            by_list += len(filled.unique()) + math.floor(len(filled) / PAGE_SIZE)
+            by_list += len(filled.unique()) + len(filled) // PAGE_SIZE
         return min(by_list, len(values))
 
     def _cost(self, calls: int) -> Cost:
