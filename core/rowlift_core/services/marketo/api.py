@@ -77,14 +77,16 @@ class MarketoApi(Api):
         return self.paged(lambda token: _query(path, params | token))
 
     def paged(self, call_for: Callable[[dict[str, str]], Call]) -> list[Item]:
-        found: list[Item] = []
+        return [item for page in self.each_page(call_for) for item in page]
+
+    def each_page(self, call_for: Callable[[dict[str, str]], Call]) -> Iterator[list[Item]]:
+        """`call_for` is given the parameters that name the page."""
         token: dict[str, str] = {}
-        while True:
-            reply = self.read(call_for(token))
-            found += (page := results(reply))
+        while page := results(reply := self.read(call_for(token))):
+            yield page
             following = reply.json.get("nextPageToken")
-            if not page or not following or following in token.values():
-                return found
+            if not following or following in token.values():
+                return
             token = {"nextPageToken": following}
 
     def assets(self, path: str, **params: object) -> list[Item]:

@@ -71,8 +71,12 @@ def partitions(api: MarketoApi) -> list[Choice]:
         ]
 
 
-def programs(api: MarketoApi) -> dict[Choice, str]:
-    """Each program, with its channel."""
+def programs(api: MarketoApi, wanted: str = "") -> dict[Choice, str]:
+    """Each program, with its channel; only the one, if `wanted` is an ID."""
+    found = []
+    if wanted.isdecimal():
+        with suppress(Declined):
+            found = api.get(f"/rest/asset/v1/program/{int(wanted)}.json")
     with understood():
         return {
             Choice(
@@ -80,13 +84,13 @@ def programs(api: MarketoApi) -> dict[Choice, str]:
                 str(one["name"]),
                 _joined(one.get("channel"), (one.get("folder") or {}).get("folderName")),
             ): one.get("channel") or ""
-            for one in api.assets("programs.json")
+            for one in found or api.assets("programs.json")
         }
 
 
 def program_steps(api: MarketoApi, wanted: str) -> tuple[Choice, dict[str, int]]:
     """A program, and the step of each status that a person can be given there, in order."""
-    known = programs(api)
+    known = programs(api, wanted)
     program = pick(list(known), wanted, "program")
     with understood():
         steps = {

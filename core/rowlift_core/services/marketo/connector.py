@@ -56,7 +56,7 @@ class MarketoConnector(Connector[MarketoApi]):
         pinned = Target(lookup_field=people.keys[0].name, partition=partition.id if partition else None)
         where = f' in the partition "{partition.name}"' if partition else ""
         if not target.list:
-            return MarketoDestination(f"Marketo's people{where}", pinned, people)
+            return MarketoDestination(f"the people database{where}", pinned, people)
         found = (
             catalog.list_named(self.api, target.list)
             if target.create_list
@@ -126,5 +126,3 @@ def _check_keys(target: Target) -> None:
         raise RowliftError("A status belongs to a program. Choose the program, or leave the status out.")
     if target.create_list and not (target.list or "").strip():
         raise RowliftError("Give the new list a name (list, in a recipe).")
-    if target.folder and not target.create_list:
-        raise RowliftError("A folder is only for a new list. Add create_list = true, or leave the folder out.")

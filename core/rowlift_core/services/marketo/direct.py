@@ -22,6 +22,7 @@ from rowlift_core.services.marketo.stores import Action, Store
 _BODY_BYTES = 900_000  # the limit is 1 MB
 _LOST_CALL_SECONDS = 5  # how long a call whose answer was lost is given to finish
 _FAULTS_TO_NARROW = 2
+_FAULTS_TO_REJECT = 6  # by then a call of 300 has narrowed to one row, and that row has failed twice
 _BLAMES_A_ROW = (TOO_LARGE, "609", "1001", "1003")  # whole-call errors that one row can cause
 _COMPANY_LOCKED = "1021"
 _COMPANY_FIELDS = frozenset(
@@ -37,11 +38,9 @@ def after_loss(work: Work, stage: Direct, now: float) -> Next:
         sent_at = work.sent_at.timestamp() if work.sent_at else now
         stage = replace(stage, in_doubt=True, not_before=sent_at + _LOST_CALL_SECONDS)
         if work.loss_status == 500:
-            tried = min(stage.size, len(stage.places(len(work.positions))))
-            if tried > 1 and stage.faults + 1 >= _FAULTS_TO_NARROW:
-                stage = replace(stage, size=-(-tried // 8), faults=1)
-            else:
-                stage = replace(stage, faults=stage.faults + 1, fault=work.loss)
+            stage = replace(stage, faults=stage.faults + 1, fault=work.loss)
+            if stage.faults >= _FAULTS_TO_NARROW:
+                stage = replace(stage, size=-(-min(stage.size, len(stage.places(len(work.positions)))) // 8))
     return Next(stage.state, sent=True, doing="Checking which rows Marketo holds")
 
 
@@ -93,7 +92,7 @@ class DirectStep:
         if action is not Action.UPDATE and early > 0:
             self._wait = min(early, _LOST_CALL_SECONDS)
             self._stage = replace(self._stage, not_before=0)
-        elif len(places) == 1 and self._stage.faults > _FAULTS_TO_NARROW:
+        elif len(places) == 1 and self._stage.faults >= _FAULTS_TO_REJECT:
             self._give_up(int(places[0]), unsearchable=bool(self._store.unsearchable(outgoing.keys)[0].as_py()))
         else:
             self._sync(action, rows, joins)

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import batched
+from itertools import batched, islice
 
 import orjson
 import pyarrow as pa
@@ -22,6 +22,7 @@ from rowlift_core.services.marketo.stores import Route
 
 LIST_MEMBER = "list/member"
 _LIST_ID = "list_id"
+_SHORT_LIST_PAGES = 2
 
 
 class Group(ABC):
@@ -80,12 +81,18 @@ class StaticList(Group):
             hidden=True,
         )
         self._id = list_id
+        self._is_short: bool | None = None
+        self._members: dict[str, str] = {}
 
     def id(self, notes: State) -> str | None:
         return self._id or notes.get(_LIST_ID)
 
     def calls_with(self, lookups: int) -> int:
-        return super().calls_with(lookups) if self._id else lookups
+        return super().calls_with(lookups) if self._everyone(calls_otherwise=lookups) is None else lookups
+
+    def forget(self) -> None:
+        super().forget()
+        self._is_short = None
 
     def create(self) -> Done:
         """Make the list, unless an earlier try or someone else has."""
@@ -113,21 +120,32 @@ class StaticList(Group):
         return replace(plain, params={**plain.params, "listId": str(self.id(notes))})
 
     def move(self, ids: Sequence[str], value: str, notes: State) -> Call:
-        path = f"/rest/v1/lists/{self.id(notes)}/leads.json"
+        path = self._members_path(notes)
         if value == "true":
             return Call("POST", path, json={"input": [{"id": int(one)} for one in ids]})
         return Call("DELETE", path, {"id": list(ids)}, headers={"Content-Type": "application/json"})
 
     def _read(self, ids: Sequence[str]) -> dict[str, str]:
+        everyone = self._everyone(calls_otherwise=len(ids) // PER_CALL)
+        return super()._read(ids) if everyone is None else everyone
+
+    def _everyone(self, calls_otherwise: int) -> dict[str, str] | None:
+        """The members, where reading a short list whole is cheaper than asking about each person."""
         if self._id is None:
             return {}
-        if len(ids) > 2 * PER_CALL:
-            # A short list is one page, which is cheaper than asking about each person.
+        if self._is_short is None and calls_otherwise > _SHORT_LIST_PAGES:
+            self._is_short = False
             with suppress(Declined), understood():
-                reply = self._api.read(Call("GET", f"/rest/v1/lists/{self._id}/leads.json", {"fields": "id"}))
-                if not results(reply) or not reply.json.get("nextPageToken"):
-                    return {str(one["id"]): "true" for one in results(reply)}
-        return super()._read(ids)
+                pages = self._api.each_page(
+                    lambda token: Call("GET", self._members_path({}), {"fields": "id", **token})
+                )
+                first = list(islice(pages, _SHORT_LIST_PAGES + 1))
+                if len(first) <= _SHORT_LIST_PAGES:
+                    self._is_short, self._members = True, {str(one["id"]): "true" for page in first for one in page}
+        return self._members if self._is_short else None
+
+    def _members_path(self, notes: State) -> str:
+        return f"/rest/v1/lists/{self.id(notes)}/leads.json"
 
     def _read_some(self, ids: Sequence[str]) -> dict[str, str]:
         answers = self._api.get(f"/rest/v1/lists/{self._id}/leads/ismember.json", id=list(ids))

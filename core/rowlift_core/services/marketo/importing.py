@@ -34,6 +34,8 @@ from rowlift_core.words import counted
 
 SMALLER_FILES = "file_bytes"  # a note: Marketo found files of twice this size too large
 _PACE = "rows_a_second"
+_IMPORTING = "Marketo is importing the rows"
+_QUEUE_NEWS_SECONDS = 10
 # Reading back more rows than this costs more calls and time than importing them again.
 _MOST_READ_BACK = 50 * PER_CALL
 
@@ -127,7 +129,7 @@ class Import:
                 return Done((Outcome(self.work.positions, Result.REJECTED, refusal(declined.said)),))
             return Done(notes={SMALLER_FILES: len(content) // 2})
         watch = Watch(str(batch_id), stage.earlier, self.now, self.now)
-        return Next(watch.state, poll_wait(self.length, 0, self.pace), sent=True, doing="Marketo is importing the rows")
+        return Next(watch.state, poll_wait(self.length, 0, self.pace), sent=True, doing=_IMPORTING)
 
     def watch(self, stage: Watch) -> Next | Done:
         status = read_status(self.api, self.route, stage.batch_id)
@@ -141,7 +143,9 @@ class Import:
         now, age = self.now, max(self.now - stage.since, 0)
         if status.name == "queued":
             wait = queued_wait(self.length, age, self.pace)
-            return Next(replace(stage, seen_at=now).state, wait, sent=True, doing="Waiting in Marketo's import queue")
+            # A file that waits behind our own running ones is no news.
+            doing = _IMPORTING if self.pace or age < _QUEUE_NEWS_SECONDS else "Waiting in Marketo's import queue"
+            return Next(replace(stage, seen_at=now).state, wait, sent=True, doing=doing)
         done, pace, notes = min((status.imported or 0) + status.failed, self.length), None, {}
         if done > stage.seen_rows and now > stage.seen_at:
             if stage.seen_rows:
@@ -149,7 +153,7 @@ class Import:
             pace = notes.get(_PACE, self.pace)
             stage = replace(stage, seen_at=now, seen_rows=done)
         wait = poll_wait(self.length - done, age, pace)
-        return Next(stage.state, wait, True, "Marketo is importing the rows", done / self.length, notes=notes)
+        return Next(stage.state, wait, True, _IMPORTING, done / self.length, notes=notes)
 
     def settle_doubt(self, earlier: int, why: str, notes: State | None = None) -> Next | Done:
         """The import is over, and any of its rows may have been written."""

@@ -2,14 +2,14 @@
 
 _SOONEST = 0.25
 _FASTEST_PACE = 50_000  # rows a second; asking before this could have finished wastes a call
-_SLOWEST_BLIND = 4
+_SLOWEST_BLIND = 3
 _SLOWEST_PREDICTED = 8  # the window's progress should still move
 _SLOWEST = 30  # the vendor's advice is 5 to 30 seconds
 
 
 def poll_wait(rows_left: int, age: float, pace: float | None) -> float:
     """`age` is the time since the file went. `pace` is in rows a second, where it can be relied on."""
-    patience = min(age / 15, _SLOWEST)
+    patience = min(age / 20, _SLOWEST)
     if pace and rows_left > 0:
         # Even a file that is still queued cannot end sooner than its own rows take.
         return max(_SOONEST, min(rows_left / pace, max(_SLOWEST_PREDICTED, patience)))
