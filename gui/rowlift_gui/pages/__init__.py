@@ -1,0 +1,1 @@
+"""The pages before and after Match and Review."""
