@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from rowlift_core.mapping.values.spelling import unaccented
 
 ADDRESS_FIELDS = ("address_line_1", "address_line_2", "locality", "region", "postal_code", "country")
+COUNTRIES = ("US", "CA")
 
 _PROVINCES = frozenset(["AB", "BC", "MB", "NB", "NL", "NS", "NT", "NU", "ON", "PE", "QC", "SK", "YT"])
 _SHORT_WORDS = {
@@ -70,9 +71,13 @@ class Address:
         return any(all(self.agreement(one)) for one in held)
 
 
-def stored_address(row: Mapping[str, str | None], held: Sequence[Address]) -> dict[str, str | None]:
-    """The held address that best fits the row, by field, spelt as in the row wherever the two agree."""
-    if not held:
+def stored_address(
+    row: Mapping[str, str | None], held: Sequence[Address], kept: Sequence[str]
+) -> dict[str, str | None]:
+    """The held address that best fits the row, by field, spelt as in the row wherever the two agree.
+
+    `kept` are the parts that may fill only blanks. If one differs, it is another address, with no blanks to fill."""
+    if not held or row.keys().isdisjoint(ADDRESS_FIELDS):
         return {}
     wanted = Address.of_row(row)
     best = max(held, key=lambda one: (sum(agreed := wanted.agreement(one)), agreed))
@@ -84,7 +89,10 @@ def stored_address(row: Mapping[str, str | None], held: Sequence[Address]) -> di
             ADDRESS_FIELDS[2:], (best.locality, best.region, best.postal_code, best.country), others, strict=True
         )
     )
-    return {name: part or None for name, part in zip(ADDRESS_FIELDS, (*lines, *rest), strict=True)}
+    stored = {name: part or None for name, part in zip(ADDRESS_FIELDS, (*lines, *rest), strict=True)}
+    if any(row[name] and stored[name] not in (None, row[name]) for name in kept):
+        return {name: (name in kept and stored[name]) or row.get(name) for name in ADDRESS_FIELDS}
+    return stored
 
 
 def _folded(part: str) -> str:

@@ -21,7 +21,7 @@ class ActionBuilderApi(Api):
         return {"OSDI-API-Token": self.account.secret}
 
     def judge(self, call: Call, reply: Reply) -> None:
-        if reply.status in (401, 403):
+        if reply.status in (401, 403) or (call.path == CAMPAIGNS and 300 <= reply.status < 400):
             raise KeyRefused(
                 "Action Builder refused the API key. Check the key, and that the address is your organization's own."
             )

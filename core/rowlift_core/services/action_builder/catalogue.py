@@ -74,6 +74,11 @@ class TagColumn:
     def holds_several(self) -> bool:
         return self.field.type == "note" if self.label else self.field.multiple
 
+    @property
+    def displaces(self) -> bool:
+        """A write takes the place of whatever the field holds."""
+        return not (self.field.multiple or self.field.type == "note")
+
     def response(self, value: str) -> Tag | None:
         """The response under which `value` is stored, if it exists yet."""
         return self.label or self.field.response(value)
@@ -93,6 +98,17 @@ class TagColumn:
             return " ".join(value.split())
         response = self.field.response(value)
         return response.name if response else loose(value)
+
+    def for_value(self, fixed: str | None) -> TagColumn:
+        """Supply the label that a number, date or note lacks, unless the fixed value is itself the label."""
+        field = self.field
+        if self.label or field.type not in _VALUE_KINDS or (fixed and field.response(fixed)):
+            return self
+        if len(field.responses) > 1:
+            raise RowliftError(
+                f'{field.title} has several labels. Give one as the tag\'s "name": {listed(field.responses, "or")}.'
+            )
+        return replace(self, label=next(iter(field.responses.values())))
 
     def describe(self) -> Field:
         owner = f"{_connection_label(self.connection)} › " if self.connection else ""
@@ -191,11 +207,8 @@ class Catalogue:
                     'give the response as its "value" or "column".'
                 )
             return TagColumn(field, None, connection)
-        if slot.label is not None:
-            return TagColumn(field, _find(field.responses, slot.label, f"{field.title} has no label"), connection)
-        # With several labels to choose from, the value has to be the name of one.
-        only = next(iter(field.responses.values())) if len(field.responses) == 1 else None
-        return TagColumn(field, only, connection)
+        label = None if slot.label is None else _find(field.responses, slot.label, f"{field.title} has no label")
+        return TagColumn(field, label, connection)
 
     def _connection(self, slot: ConnectionSlot) -> ConnectionSlot:
         match = next((one for one in _MATCHES if loose(one) == loose(slot.match)), slot.match)

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 from rowlift_core.services.action_builder.catalogue import Catalogue
-from rowlift_core.services.action_builder.identity import By, Clue, Identity, folded
+from rowlift_core.services.action_builder.identity import By, Clue, Identity, folded, id_clue
 from rowlift_core.services.action_builder.pages import Lists, Unlisted, read_page
 from rowlift_core.services.action_builder.records import Entity, Node, unwrapped
 from rowlift_core.services.api import Api, Call
 from rowlift_core.services.failures import Lost
+
+_MISSED = "Action Builder's search missed a record."
 
 
 class Directory:
@@ -21,7 +23,8 @@ class Directory:
         self._records: dict[str, tuple[Entity, Identity]] = {}
         self._index: dict[Clue, list[str]] = {}
         self._asked: set[Clue] = set()
-        self._id_filter_is_proven = False
+        self._missed_ids: list[Clue] = []
+        self._id_filter_is_tested = False
         self.is_complete = False
 
     def holding(self, clues: Iterable[Clue]) -> list[Entity]:
@@ -65,13 +68,15 @@ class Directory:
         if wanted := self.unanswered(wanted):
             try:
                 self.search(wanted)
-                self._prove_id_filter(wanted)
+                self._test_id_filter()
             except Lost, Unlisted:  # a failed search is never "no match"
                 self.list_all()
 
     def search(self, clues: Sequence[Clue]) -> None:
-        for page in self._api.in_parallel(self._search, clues, "Looking records up"):
-            self._keep(page)
+        for clue, hits in zip(clues, self._api.in_parallel(self._search, clues, "Looking records up"), strict=True):
+            self._keep(hits)
+            if clue[0] is By.CUSTOM_ID and not hits:
+                self._missed_ids.append(clue)
         self._asked.update(clues)
 
     def list_changed(self, since: str) -> None:
@@ -106,14 +111,17 @@ class Directory:
             number, last = number + 1, page.last
         return hits
 
-    def _prove_id_filter(self, asked: Sequence[Clue]) -> None:
-        """Before believing that an ID is new, see the filter find one that is known to be there."""
-        if self._id_filter_is_proven or all(self.holding([clue]) for clue in asked if clue[0] is By.CUSTOM_ID):
-            return
-        known = next((identity for _, identity in self._records.values() if identity.ids), None)
-        if known and not self._filter(known.id_clues[0]):
-            raise Lost("Action Builder's search missed a record.")
-        self._id_filter_is_proven = True
+    def _test_id_filter(self) -> None:
+        """Before believing that an ID is new, see the filter find the IDs that are known to be there."""
+        if self.holding(self._missed_ids):
+            raise Lost(_MISSED)
+        if self._missed_ids and not self._id_filter_is_tested:
+            # It is said to miss records that were not made through the API, so one of those is the better test.
+            known = [entity for entity, _ in self._records.values() if entity.ids]
+            test = min(known, key=lambda one: one.from_api, default=None)
+            if test and not self._filter(id_clue(*test.ids[0])):
+                raise Lost(_MISSED)
+            self._id_filter_is_tested = True
 
     def _keep(self, page: Sequence[Node]) -> None:
         for entity in map(Entity.read, page):

@@ -7,6 +7,7 @@ import numpy as np
 
 from rowlift_core.checking.problems import Problem, Trouble
 from rowlift_core.columns import text_column
+from rowlift_core.mapping.fields import ITEM_SEPARATOR
 from rowlift_core.mapping.values.outcome import Cause
 
 
@@ -24,8 +25,9 @@ class Findings:
         self._rows: defaultdict[Finding, dict[int, tuple[str, str | None]]] = defaultdict(dict)
 
     def add(self, finding: Finding, row: int, detail: str, value: str | None = None) -> None:
-        earlier, first_value = self._rows[finding].get(row, ("", value))
-        self._rows[finding][row] = f"{earlier} {detail}".strip(), first_value
+        earlier, values = self._rows[finding].get(row, ("", None))
+        joined = ITEM_SEPARATOR.join(filter(None, (values, value)))
+        self._rows[finding][row] = f"{earlier} {detail}".strip(), joined or None
 
     def problems(self) -> tuple[Problem, ...]:
         problems = []

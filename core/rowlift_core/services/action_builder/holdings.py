@@ -51,6 +51,13 @@ class Holdings:
         held = self._taggings.get(owner, {}).values()
         return [(value, one) for one in held if (value := column.value_of(one)) is not None]
 
+    def rivals(self, owner: str, column: TagColumn) -> list[Tagging]:
+        """The taggings under other labels that writing a number or date would displace."""
+        if not (column.label and column.displaces):
+            return []
+        held = self._taggings.get(owner, {}).values()
+        return [one for one in held if column.field.owns(one) and one.name != column.label.name.strip()]
+
     def holds(self, owner: str, column: TagColumn, value: str) -> bool:
         wanted = column.folded(value)
         return any(column.folded(held) == wanted for held, _ in self.taggings(owner, column))
@@ -78,7 +85,7 @@ class Holdings:
 
         by_field: defaultdict[TagField, set[str]] = defaultdict(set)
         for need in needs:
-            if need.or_else and not need.column.label and not self.taggings(need.owner, need.column):
+            if need.or_else and not self.taggings(need.owner, need.column):
                 by_field[need.column.field].add(self._tagging_list(need))
         self._answer_tags({tuple(tag.id for tag in field.responses.values()): own for field, own in by_field.items()})
 

@@ -1,7 +1,8 @@
 """What tells one record from another: its IDs, its emails and phones, and its name."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -15,6 +16,8 @@ from rowlift_core.words import loose
 
 type Row = Mapping[str, str | None]
 
+# Thousands of rows may give one switchboard number.
+_MOST_COMPARED = 25
 _PUNCTUATION = re.compile(r"[\s.,'’‘`-]+")
 # What tells "Ward 3" from "Ward 4", and "Block A" from "Block B".
 _SERIALS = re.compile(r"\d+|(?<![\w'’])\w(?![\w'’])")
@@ -119,6 +122,21 @@ class Identity:
             if not any(one[1].casefold() == value.casefold() for one in others):
                 found += others
         return found
+
+
+def twins(rows: Iterable[tuple[int, Identity]], *, is_person: bool) -> Iterator[int]:
+    """The positions of new rows that would match an earlier one, if that one's record were already there."""
+    earlier: defaultdict[tuple[Clue, ...], list[Identity]] = defaultdict(list)
+    for position, row in rows:
+        keys: list[tuple[Clue, ...]] = [(name,) for name in row.name.clues]
+        if is_person:
+            keys = [((By.NAME, row.name.given), folded(contact)) for contact in row.contacts]
+        others = (other for key in keys for other in earlier[key][-_MOST_COMPARED:])
+        if any(row.name.agrees(other.name) and not row.conflicts(other.ids) for other in others):
+            yield position
+        else:
+            for key in keys:
+                earlier[key].append(row)
 
 
 class NearNames:

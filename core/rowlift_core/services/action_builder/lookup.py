@@ -1,7 +1,7 @@
 """Finds what the campaign holds for each row, in the row's own columns."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
@@ -75,14 +75,15 @@ class Lookup:
             may_create = any(match.rule.create for match in matches if match.field == name)
             self._find_ends(cases, name, finder.locate(self._arriving, may_create=may_create), findings)
         self._read_connections(cases)
-        cleared = {match.field for match in matches if match.rule.write == "clear"}
-        self._read_tags(cases, catalogue.tag_columns(names), cleared)
+        self._read_tags(cases, catalogue.tag_columns(names), findings)
 
+        kept = [one.field for one in matches if one.field in ADDRESS_FIELDS and one.rule.write == "fill-blanks"]
         for case in cases:
             if case.verdict.finding:
                 findings.add(case.verdict.finding, case.position, case.verdict.detail)
             elif case.verdict.record:
                 case.stored |= _stored_details(case, case.verdict.record, findings)
+                case.stored |= stored_address(case.row, case.verdict.record.addresses, kept)
         return Found(
             record_ids=text_column([one.record.id if one.record else None for one in verdicts]),
             stored=pa.table({name: text_column([case.stored.get(name) or None for case in cases]) for name in names}),
@@ -92,7 +93,7 @@ class Lookup:
                 for position, verdict in enumerate(verdicts)
                 if verdict.finding and verdict.finding.cause is Trouble.AMBIGUOUS
             },
-            memos=text_column([self._memo(case).dumps() for case in cases]),
+            memos=text_column([self._memo(case, is_decided=case.position in decisions).dumps() for case in cases]),
         )
 
     def _note_arrivals(self, cases: Sequence[_Case]) -> None:
@@ -125,16 +126,16 @@ class Lookup:
                     if not connection.inactive:
                         _add_item(case.stored, end.field, end.item)
 
-    def _read_tags(self, cases: Sequence[_Case], columns: Mapping[str, TagColumn], cleared: Collection[str]) -> None:
+    def _read_tags(self, cases: Sequence[_Case], columns: Mapping[str, TagColumn], findings: Findings) -> None:
         asked = [
             (case, name, column, list(self._owners(case, column)))
             for name, column in columns.items()
             for case in cases
-            if case.verdict.record and (case.row[name] is not None or name in cleared)
+            if case.verdict.record and case.row[name] is not None
         ]
         self._holdings.read_taggings(
             [
-                TagNeed(owner, column, items_of(case.row[name]), or_else=not column.holds_several)
+                TagNeed(owner, column, items_of(case.row[name]), or_else=column.displaces)
                 for case, name, column, owners in asked
                 for owner, _ in owners
             ]
@@ -148,6 +149,10 @@ class Lookup:
                     response = column.response(value)
                     tag_id = tagging.tag_id or (response.id if response else "")
                     case.held.append(Held(name, end, value, tag_id, tagging.id))
+                for rival in self._holdings.rivals(owner, column) if case.row[name] else ():
+                    advice = "The field holds one label at a time, so that goes, and undo cannot put it back."
+                    finding = Finding(Trouble.OTHER, "Replaces another label", advice, name, rejects=False)
+                    findings.add(finding, case.position, f'{column.field.title} holds {rival.name} "{rival.value}".')
             case.stored[name] = _stored_tags(column, items_of(case.row[name]), by_owner)
 
     def _owners(self, case: _Case, column: TagColumn) -> Iterator[tuple[str, str]]:
@@ -159,17 +164,21 @@ class Lookup:
         elif case.verdict.record:
             yield case.verdict.record.id, ""
 
-    def _memo(self, case: _Case) -> Memo:
+    def _memo(self, case: _Case, *, is_decided: bool) -> Memo:
         memo = Memo(tuple(case.ends), tuple(case.held))
+        if case.verdict.finding:
+            return Memo()
         if record := case.verdict.record:
             address = Address.of_row(case.row)
             is_another = address.region and not address.is_among(record.addresses)
-            return replace(memo, addresses=record.addresses) if is_another else memo
+            return replace(memo, address=address, addresses=record.addresses) if is_another else memo
         holding, row = self.directory.holding, case.identity
         # A namesake with other IDs or contact details is told apart by those.
         namesakes = [one for one in holding(row.name.clues) if self.directory.identity(one).marks <= row.marks]
         return replace(
             memo,
+            is_new=True,
+            is_decided=is_decided,
             lookalikes=tuple(one.id for one in (*holding(row.id_clues), *namesakes)),
             taken=tuple(prefix for prefix, value in row.ids if holding([id_clue(prefix, value)])),
         )
@@ -192,8 +201,6 @@ def _stored_details(case: _Case, record: Entity, findings: Findings) -> dict[str
                 advice = "Action Builder cannot remove an ID, so the row's is left out. Correct one of the two."
                 finding = Finding(Trouble.NOT_APPLIED, "The record keeps its ID", advice, name, rejects=False)
                 findings.add(finding, case.position, f"The record has {id_label(prefix)} {held[0]}.", value)
-    if not row.keys().isdisjoint(ADDRESS_FIELDS):
-        stored |= stored_address(row, record.addresses)
     return stored
 
 

@@ -8,7 +8,7 @@ from rowlift_core.checking.problems import Trouble
 from rowlift_core.services.action_builder.catalogue import Catalogue
 from rowlift_core.services.action_builder.directory import Directory
 from rowlift_core.services.action_builder.findings import Finding
-from rowlift_core.services.action_builder.identity import By, Clue, Identity, folded, id_clue
+from rowlift_core.services.action_builder.identity import Clue, Identity, folded, id_clue, twins
 from rowlift_core.services.action_builder.person_fields import id_label
 from rowlift_core.services.action_builder.records import OWN_ID, Entity
 from rowlift_core.services.connector import NEW_RECORD
@@ -111,8 +111,10 @@ class Matcher:
             found = directory.holding([own])
             held = directory.identity(found[0]).marks if found else None
             return [own] if held is None else [clue for clue in row.id_clues if folded(clue) not in held]
-        if directory.unanswered(row.id_clues) or directory.holding(row.id_clues):
+        if directory.unanswered(row.id_clues):
             return row.id_clues
+        if self._of_this_type(directory.holding(row.id_clues)):
+            return ()
         return row.contacts if self._kind.is_person and (row.ids or row.contacts) else row.name.clues
 
     def _judge(self, row: Identity, decision: str | None) -> Verdict:
@@ -124,9 +126,9 @@ class Matcher:
         holders = self._directory.holding(row.id_clues)
         if found := self._of_this_type(holders):
             return self._one_of(row, [one for one in found if not set(row.ids).isdisjoint(one.ids)] or found, "ID")
-        if holders and not self._by_description(row):
-            return Verdict(None, _ID_TAKEN, f"{self._describe(holders[0])} has this ID.")
         found = self._by_description(row)
+        if holders and not found:
+            return Verdict(None, _ID_TAKEN, f"{self._describe(holders[0])} has this ID.")
         if found and self._kind.is_person and not row.contacts:
             return Verdict(None, _NAMESAKE, f'The campaign already has a "{found[0].name}".', found)
         return self._one_of(row, found, "name and email or phone" if self._kind.is_person else "name")
@@ -171,21 +173,11 @@ class Matcher:
         return Verdict(record)
 
     def _question_twins(self, rows: Sequence[Identity], verdicts: list[Verdict], undecided: Sequence[int]) -> None:
-        """New rows that would match each other if one were already there, such as one with an ID and one without."""
-        earlier: defaultdict[tuple[Clue, ...], list[Identity]] = defaultdict(list)
-        new = [position for position in undecided if verdicts[position].is_new]
-        for position in sorted(new, key=lambda position: -len(rows[position].ids)):
-            row = rows[position]
-            keys: list[tuple[Clue, ...]] = [(name,) for name in row.name.clues]
-            if self._kind.is_person:
-                keys = [((By.NAME, row.name.given), folded(contact)) for contact in row.contacts]
-            others = (other for key in keys for other in earlier[key][:_TRIAL_ROWS])
-            if any(row.name.agrees(other.name) and not row.conflicts(other.ids) for other in others):
-                same = "name and email or phone" if self._kind.is_person else "name"
-                verdicts[position] = Verdict(None, _TWIN, f"Another new row has the same {same}.")
-            else:
-                for key in keys:
-                    earlier[key].append(row)
+        """Checking leaves such rows apart where only one has an ID, or they give a phone in different columns."""
+        new = sorted(((at, rows[at]) for at in undecided if verdicts[at].is_new), key=lambda one: -len(one[1].ids))
+        same = "name and email or phone" if self._kind.is_person else "name"
+        for position in twins(new, is_person=self._kind.is_person):
+            verdicts[position] = Verdict(None, _TWIN, f"Another new row has the same {same}.")
 
     def _question_shared(self, rows: Sequence[Identity], verdicts: list[Verdict], undecided: Sequence[int]) -> None:
         """Rows that fit one record are merged, which must not happen to two people with an ID each."""

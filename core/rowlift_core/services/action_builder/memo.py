@@ -46,7 +46,11 @@ class Held:
 class Memo:
     ends: tuple[End, ...] = ()
     held: tuple[Held, ...] = ()
-    addresses: tuple[Address, ...] = ()  # those held, where the row brings another
+    # Where the row brings an existing record another address: that one, and those held.
+    address: Address | None = None
+    addresses: tuple[Address, ...] = ()
+    is_new: bool = False
+    is_decided: bool = False  # the user said that it is new
     # For a new record: existing ones that must not be mistaken for it, and its prefixes whose values they hold.
     lookalikes: tuple[str, ...] = ()
     taken: tuple[str, ...] = ()

@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 
 from rowlift_core.columns import Positions, take, take_rows, where
 from rowlift_core.services.action_builder.ends import stand_ins
-from rowlift_core.services.action_builder.identity import Clue, Identity, Name
+from rowlift_core.services.action_builder.identity import Clue, Identity, Name, twins
 from rowlift_core.services.action_builder.memo import IN_FILE, Memo
 from rowlift_core.services.action_builder.person_fields import EntityType
-from rowlift_core.services.batches import Rows, State
+from rowlift_core.services.batches import Round, Rows, State
 
 
 class Newcomers:
@@ -36,6 +36,16 @@ class Newcomers:
             first.setdefault((row.name, row.marks) if row else position, position)
         return list(first.values())
 
+    def repeats(self, so_far: Round) -> set[int]:
+        """Pending rows that would duplicate another. A row edited in Review is looked up alone, which misses these."""
+        decided = set(where(pc.match_substring(self.rows.memos, '"is_decided":true')).tolist())
+        gone, pending = (
+            [(one, self._identities[one]) for one in rows.tolist() if one in self._identities and one not in decided]
+            for rows in (so_far.uploaded, so_far.pending)
+        )
+        pending.sort(key=lambda one: -len(one[1].ids))
+        return set(twins([*gone, *pending], is_person=self._kind.is_person))
+
     def resolve(self, stand_in: str, notes: State, record_ids: Mapping[int, str]) -> str | None:
         if stand_in.startswith(IN_FILE):
             return record_ids.get(self._positions.get(stand_in, -1))
@@ -57,7 +67,7 @@ class Newcomers:
 
     @cached_property
     def _identities(self) -> dict[int, Identity]:
-        new = where(pc.is_null(self.rows.record_ids))
+        new = where(pc.match_substring(self.rows.memos, '"is_new":true'))
         rows = take_rows(self.rows.values, new).to_pylist()
         return {
             position: Identity.of_row(row, is_person=self._kind.is_person)

@@ -151,7 +151,7 @@ def _own_parts(entry: Entry) -> Iterator[Detail | Place]:
         elif not entry.undoing and (prefix_of(name) or name in EMAIL_FIELDS + PHONE_FIELDS):
             yield from (Detail(name, item) for item in items_of(value))
     if not entry.undoing and any(entry.changes.get(name) for name in ADDRESS_FIELDS):
-        address = Address.of_row(entry.values)
+        address = entry.memo.address or Address.of_row(entry.values)
         yield Place(replace(address, country=address.country or implied_country(address.region)))
 
 
@@ -168,7 +168,7 @@ def _marks(entry: Entry, name: str, column: TagColumn, change: str | None, end: 
     if not items and not entry.undoing:
         yield from (Mark(column, one.value, end, one) for one in held.values())
     # Where the field keeps several, putting a number or date back does not displace the one that was written.
-    elif entry.undoing and (not items or column.field.multiple):
+    elif entry.undoing and not (items and column.displaces):
         written = [one for key, one in held.items() if key not in items]
         yield from (Mark(column, one.value, end, one) for one in written[-1:])
 

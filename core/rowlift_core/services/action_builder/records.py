@@ -26,6 +26,7 @@ DETAIL_KEYS = {
     "language": "preferred_language",
     "assessment": "action_builder:latest_assessment",
 }
+_CONTACT_KEYS = ("email_addresses", "phone_numbers", "postal_addresses")
 
 
 def nodes(value: object) -> list[Node]:
@@ -83,6 +84,7 @@ class Entity:
     addresses: tuple[Address, ...]
     created: datetime | None
     url: str | None
+    from_api: bool  # as far as its contact details tell
 
     @classmethod
     def read(cls, node: Node) -> Entity:
@@ -107,6 +109,7 @@ class Entity:
             addresses=tuple(map(_address, nodes(node.get("postal_addresses")))),
             created=_instant(text(node, "created_date")),
             url=url if url.startswith(("https://", "http://")) else None,
+            from_api=any(one.get("source") == "api" for key in _CONTACT_KEYS for one in nodes(node.get(key))),
         )
 
     @property

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from rowlift_core.checking.problems import Problem, Trouble
 from rowlift_core.columns import Column, map_distinct, repeated, where
 from rowlift_core.mapping.fields import ITEM_SEPARATOR
-from rowlift_core.services.action_builder.addresses import ADDRESS_FIELDS, implied_country
+from rowlift_core.services.action_builder.addresses import ADDRESS_FIELDS, COUNTRIES, implied_country
 from rowlift_core.services.action_builder.catalogue import Catalogue
 from rowlift_core.services.action_builder.person_fields import (
     EMAIL_FIELDS,
@@ -62,21 +62,9 @@ def screen(values: pa.Table, catalogue: Catalogue) -> tuple[pa.Table, list[Probl
         )
     ]
 
-    has_state = _any_filled(values, ["region"])
-    address = [name for name in ADDRESS_FIELDS if name in names]
-    problems.append(
-        Problem(
-            cause=Trouble.NOT_APPLIED,
-            title="Address without a state",
-            message="Action Builder takes no address without a state, so the address is left out. Add the state.",
-            rows=where(pc.and_not(_any_filled(values, address), has_state)),
-            field="region" if "region" in names else next(iter(address), None),
-            rejects=False,
-        )
-    )
-    if "country" in names and "region" in names:
-        columns["country"] = pc.coalesce(values["country"], map_distinct(values["region"], implied_country))
-    columns |= {name: pc.if_else(has_state, columns[name], _NOTHING) for name in address}
+    addresses, address_problems = _screen_addresses(values)
+    columns |= addresses
+    problems += address_problems
 
     connections = catalogue.connection_columns(names)
     for name, column in catalogue.tag_columns(names).items():
@@ -85,6 +73,37 @@ def screen(values: pa.Table, catalogue: Catalogue) -> tuple[pa.Table, list[Probl
             connected = _any_filled(values, [one for one, slot in connections.items() if slot == column.connection])
             columns[name] = pc.if_else(connected, values[name], _NOTHING)
     return pa.table(columns), [problem for problem in problems if len(problem.rows)]
+
+
+def _screen_addresses(values: pa.Table) -> tuple[dict[str, Column], list[Problem]]:
+    parts = {name: values[name] for name in ADDRESS_FIELDS if name in values.column_names}
+    if not parts:
+        return {}, []
+    has_state, is_abroad = _any_filled(values, ["region"]), _any_filled(values, ["country"])
+    if "country" in parts:
+        is_abroad = pc.and_not(is_abroad, pc.is_in(values["country"], pa.array(COUNTRIES)))
+        if "region" in parts:
+            parts["country"] = pc.coalesce(values["country"], map_distinct(values["region"], implied_country))
+    problems = [
+        Problem(
+            cause=Trouble.NOT_APPLIED,
+            rejects=False,
+            title="Address without a state",
+            message="Action Builder takes no address without a state, so the address is left out. Add the state.",
+            rows=where(pc.and_not(_any_filled(values, list(parts)), has_state)),
+            field="region" if "region" in parts else next(iter(parts)),
+        ),
+        Problem(
+            cause=Trouble.NOT_APPLIED,
+            rejects=False,
+            title="Address in another country",
+            message="Action Builder takes states of the US and Canada only, so the address is left out.",
+            rows=where(pc.and_(has_state, is_abroad)),
+            field="country",
+        ),
+    ]
+    fits = pc.and_not(has_state, is_abroad)
+    return {name: pc.if_else(fits, column, _NOTHING) for name, column in parts.items()}, problems
 
 
 def _bare_id(values: pa.Table, name: str) -> Column:

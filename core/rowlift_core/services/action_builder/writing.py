@@ -36,6 +36,7 @@ _UNSURE_NOTE = "unsure:"
 class Progress:
     """The state of a batch that writes one row."""
 
+    repeats: bool = False  # another row of the file makes this record
     record_id: str | None = None
     url: str | None = None
     settled: Sequence[str] = ()  # the keys of the parts that have been written or given up
@@ -66,6 +67,9 @@ class RecordWriter:
         progress = self._progress
         if self._entry.undoing and not progress.record_id:
             return self._finish(Result.REJECTED, "The record is no longer in this campaign, so nothing was put back.")
+        if progress.repeats:
+            advice = "Use Fix and retry to compare this row with it."
+            return self._finish(Result.NOT_SENT, f"Another row seems to create the same record. {advice}")
         for end in self._unmade:
             if why := self._work.notes.get(end.record_id, {}).get("refused"):
                 return self._finish(Result.REJECTED, f"{why} Create it in Action Builder, then send the row again.")
