@@ -30,6 +30,8 @@ SEPARATORS = MappingProxyType({",": "Comma", ";": "Semicolon", "\t": "Tab", "|":
 # Decoding removes this byte, so it can stand for a separator that Arrow cannot take, or for none at all.
 _STAND_IN = b"\x1f"
 _WORKERS = 3
+_SPREADSHEET_COLUMNS = 16_384  # Excel may pad every row this far with separators
+_MOST_OPENING_LINES = 100_000
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 12_000
 _SEP_LINE = re.compile(rb'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _REPORT_HEADER = re.compile(
@@ -68,7 +70,7 @@ def read_delimited(pieces: Iterator[bytes], options: ReadOptions) -> Grid:
         opening, pieces = opening.replace(wide, _STAND_IN), (each.replace(wide, _STAND_IN) for each in pieces)
 
     opening, layout = _survey(opening, pieces, separator, options.header_row)
-    if is_guess and separator and layout.columns == 1:
+    if is_guess and separator and layout.header and layout.columns == 1:
         # The commas in a single column are part of its values.
         opening, layout = _survey(opening, pieces, None, layout.header_row)
     return Grid(
@@ -103,7 +105,7 @@ def _opening_records(
     """The first records that are not empty, by row number, with all the text taken to find them."""
     reader = RecordReader(separator)
     records: dict[int, Record] = {}
-    blank = SPACES.encode() + separator
+    blank = b" \r\n" + separator
     at = number = 0
     while len(records) < wanted:
         record = reader.read(data, at)
@@ -117,10 +119,10 @@ def _opening_records(
             break
         number += 1
         if data[at : record.end].strip(blank):
-            if len(record.cells) > limits.MAX_COLUMNS:
-                limits.check_columns(sum(map(bool, record.cells)))
+            is_vast = len(record.cells) > _SPREADSHEET_COLUMNS
+            limits.check_columns(len(record.cells) if is_vast else sum(map(bool, record.cells)))
             records[number] = record
-        elif number > wanted + 100_000:
+        elif number > wanted + _MOST_OPENING_LINES:
             break
         at = record.end
     return data, records
@@ -160,6 +162,9 @@ def _blocks(pieces: Iterable[bytes], layout: _Layout) -> Iterator[Block]:
     for block in _parsed(mender, mender.runs(pieces), layout):
         yield block.renumbered(number)
         number += len(block)
+        # Empty rows are not kept, but they still take time.
+        limits.check_rows(number // 2)
+        limits.check_columns(min(layout.width, limits.MAX_COLUMNS), number)
 
 
 def _parsed(mender: Mender, runs: Iterable[Run], layout: _Layout) -> Iterator[Block]:
@@ -193,7 +198,7 @@ def _parse(mender: Mender, run: Run, layout: _Layout) -> Block:
         flaws.append(Flaw(Cause.TOO_MANY_CELLS, numbers[overflowing]))
         folded = pc.binary_join_element_wise(last, *spare, layout.separator)
         columns[layout.columns - 1 :] = [pc.if_else(overflowing, trimmed(folded), last)]
-    block = Block(dict(enumerate(columns)), numbers, flaws)
+    block = Block({index: texts for index, texts in enumerate(columns) if filled(texts).any()}, numbers, flaws)
     return with_undecoded_flagged(block) if has_undecoded(run.data) else block
 
 

@@ -13,7 +13,7 @@ _TOTAL = re.compile(
 )
 _NOTE = re.compile(
     r"\(?\d[\d,.]* (?:rows?|records?)\b|(?:report )?(?:generated|exported|printed) (?:by|on|at|from)\b"
-    r"|end of (?:report|file|list)|page \d+ of \d+|copyright\b|©|confidential\b",
+    r"|end of (?:report|file|list)|page \d+ of \d+|copyright\b|©|confidential\b|```$|-{3,}$",
     re.IGNORECASE,
 )
 _FIGURE = re.compile(r"[\d\W]+")

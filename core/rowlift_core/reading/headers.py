@@ -26,7 +26,10 @@ _HEADING_WORDS = frozenset(
     adresse apellido apellidos ciudad cognome correo courriel empresa firma naam nachname nom nombre nome ort
     plz prénom société stadt telefon telefone telefono teléfono téléphone ville vorname""".split()  # noqa: SIM905
 )
-_TITLE_WORDS = frozenset({"export", "generated", "list", "printed", "report", "roster"})
+_QUALIFYING_WORDS = frozenset(
+    "account birth code contact customer e employee family full given home lead line member no of primary "  # noqa: SIM905
+    "subscriber user work".split()
+)
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,8 @@ class _Candidate:
     has_email: bool
     headings: int  # cells in words that headers often use
     contrasts: int  # words above a column of values
-    after_break: bool  # it follows an empty row or a line of one cell
+    after_gap: bool
+    after_line: bool  # it follows a row of one cell
 
     @property
     def evidence(self) -> int:
@@ -49,7 +53,7 @@ class _Candidate:
     def is_record(self) -> bool:
         if self.has_email:
             return self.headings < 2
-        return self.values > 0 and not self.contrasts and self.headings * 2 < min(self.values + 1, 3)
+        return self.values > 0 and not self.contrasts and not self.headings
 
 
 def header_number(rows: Mapping[int, Row], chosen: int | None) -> int:
@@ -102,8 +106,9 @@ def _find_header(rows: Mapping[int, Row]) -> int:
     usual_width = median_high(map(len, cells[len(cells) // 2 :]))
 
     def candidate(at: int) -> _Candidate:
-        after_break = at > 0 and (numbers[at] > numbers[at - 1] + 1 or len(cells[at - 1]) == 1 < usual_width)
-        return _weigh(numbers[at], cells[at], cells[at + 1 : at + 1 + _ROWS_COMPARED], after_break)
+        after_gap = at > 0 and numbers[at] > numbers[at - 1] + 1
+        after_line = at > 0 and len(cells[at - 1]) == 1 < usual_width
+        return _weigh(numbers[at], cells[at], cells[at + 1 : at + 1 + _ROWS_COMPARED], after_gap, after_line)
 
     best = candidate(0)
     widest, run = best.width, 0
@@ -124,20 +129,23 @@ def _find_header(rows: Mapping[int, Row]) -> int:
 
 def _displaces(row: _Candidate, best: _Candidate, widest: int, usual_width: int, records_between: int) -> bool:
     """Whether `best` is only part of the titles and notes above `row`."""
+    after_break = row.after_gap or row.after_line
     if row.width > widest and not records_between:
         if best.width == 1 or best.is_record:
-            return usual_width > 1 and (not best.headings or row.evidence > 0 or row.after_break)
-        is_narrow = best.width * 2 <= row.width and not best.headings
-        return row.evidence > best.evidence or (not row.values and (row.after_break or is_narrow))
+            return usual_width > 1 and (not best.headings or row.evidence > 0)
+        is_narrow = best.width * 2 <= row.width
+        is_set_apart = not row.values and not best.headings and (after_break or is_narrow)
+        return is_set_apart or row.evidence > best.evidence
     if row.values or row.has_email or row.width * 2 <= usual_width:
         return False
-    if row.after_break and not records_between and not best.evidence and row.contrasts:
+    if after_break and not records_between and not best.evidence and row.contrasts:
         return True
-    is_placed = row.after_break or row.width > widest or not records_between
-    return is_placed and row.headings > best.headings and row.evidence > best.evidence
+    is_placed = after_break or row.width > widest or not records_between
+    is_named = row.headings > 1 or (row.headings and row.contrasts > best.contrasts)
+    return bool(is_placed and is_named and row.headings > best.headings and row.evidence > best.evidence)
 
 
-def _weigh(number: int, row: Row, below: Sequence[Row], after_break: bool) -> _Candidate:
+def _weigh(number: int, row: Row, below: Sequence[Row], after_gap: bool, after_line: bool) -> _Candidate:
     values = headings = contrasts = 0
     for index, text in row.items():
         column = [other[index] for other in below if index in other]
@@ -147,7 +155,7 @@ def _weigh(number: int, row: Row, below: Sequence[Row], after_break: bool) -> _C
             headings += _is_heading(text)
             contrasts += sum(map(_is_value, column)) * 4 > len(column) * 3
     has_email = any(map(_EMAIL.fullmatch, row.values()))
-    return _Candidate(number, len(row), values, has_email, headings, contrasts, after_break)
+    return _Candidate(number, len(row), values, has_email, headings, contrasts, after_gap, after_line)
 
 
 def _is_value(text: str) -> bool:
@@ -158,5 +166,6 @@ def _is_heading(text: str) -> bool:
     if len(text) > 40 or ":" in text:
         return False
     words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
-    is_short = len(words) <= 3 and not text[0].isdigit()
-    return is_short and not _HEADING_WORDS.isdisjoint(words) and _TITLE_WORDS.isdisjoint(words)
+    # Every word must fit, or Kansas City would be a heading.
+    named = set(words) - _QUALIFYING_WORDS
+    return bool(named) and named <= _HEADING_WORDS and not text[0].isdigit()

@@ -51,7 +51,12 @@ def _as_json(value: object) -> str:
 
 def _decoder() -> json.JSONDecoder:
     # A number keeps every digit as the file spells it. As bytes, it can still be told from text.
-    return json.JSONDecoder(parse_int=str.encode, parse_float=str.encode, parse_constant=lambda _: None, strict=False)
+    return json.JSONDecoder(
+        parse_int=str.encode,
+        parse_float=str.encode,
+        parse_constant=lambda name: None if name == "NaN" else name,
+        strict=False,
+    )
 
 
 def _line_records(pieces: Iterable[bytes]) -> Iterator[_Line]:

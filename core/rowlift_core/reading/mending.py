@@ -17,6 +17,7 @@ from rowlift_core.reading.records import RecordReader
 from rowlift_core.reading.strings import Bytes, byte_set, cut, matching
 
 _QUOTE, _LF, _CR = b'"\n\r'
+_RUN_CELLS = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -32,15 +33,17 @@ class Mender:
         self._reader = RecordReader(separator, width)
         self._beside_quote = byte_set(b'"\r\n' + separator)
         mark = rf"\x{separator[0]:02x}"
-        cell = rf'(?:"(?:[^"]|"")*"| *(?:[^" \r\n{mark}][^\r\n{mark}]*)?)'
-        if separator == b" ":
-            cell = cell.replace("| *", "|")
-        self._sound_line = rf"^(?:{cell}(?:{mark}{cell}){{{width - 1}}})?\r?\n?$"
+        bare = rf'[^"\r\n{mark}]'
+        # A quote after spaces opens a quoted cell for us, but not for Arrow.
+        literal = rf'(?: *[^" \r\n{mark}][^\r\n{mark}]*|{bare}*)' if separator != b" " else f"{bare}*"
+        self._tidy_line, self._unquoted_line = (
+            rf"^{cell}(?:{mark}{cell})*\r?\n?$" for cell in (rf'(?:"(?:[^"]|"")*"|{bare}*)', literal)
+        )
 
     def runs(self, pieces: Iterable[bytes]) -> Iterator[Run]:
         """Runs whose quotes are sound. Their rows may still be of the wrong width."""
         data = b""
-        for piece in pieces:
+        for piece in self._bounded(pieces):
             data += piece
             # A final CR may be half of a CRLF.
             end = max(data.rfind(b"\n"), data.rfind(b"\r", max(0, data.rfind(b"\n")), -1)) + 1
@@ -59,13 +62,21 @@ class Mender:
 
     def mend(self, data: bytes, *, more_follows: bool = False) -> tuple[Run, int]:
         """Rewrite the odd lines of `data`. Also returns how much of it was used."""
-        bounds = np.unique(np.concatenate([[0], _line_starts(np.frombuffer(data, np.uint8)), [len(data)]]))
-        odd = np.flatnonzero(~matching(cut(data, bounds), self._sound_line))
+        codes = np.frombuffer(data, np.uint8)
+        starts = _line_starts(codes)
+        bounds = np.concatenate([[0], starts[starts < len(data)], [len(data)]])
+        widths = self._widths(data, bounds)
+        is_empty = (codes[bounds[:-1]] == _LF) | (codes[bounds[:-1]] == _CR)
+        odd = np.flatnonzero((widths != self._width) & ~is_empty)
         parts: list[bytes] = []
         flawed: dict[Cause, list[int]] = {Cause.BROKEN_QUOTE: [], Cause.TOO_MANY_CELLS: []}
         done, stop, inner_lines = 0, len(data), 0
-        for line, start, end in zip(odd.tolist(), bounds[odd].tolist(), bounds[odd + 1].tolist(), strict=True):
+        for line, start, end, width in np.column_stack([odd, bounds[odd], bounds[odd + 1], widths[odd]]).tolist():
             if start < done:
+                continue
+            if 0 < width < self._width:
+                parts += data[done:end].rstrip(b"\r\n"), self._separator * (self._width - width), b"\r\n"
+                done = end
                 continue
             record = self._reader.read(data, start)
             if record.unclosed and more_follows and len(data) - start < limits.MAX_ROW_BYTES:
@@ -83,13 +94,37 @@ class Mender:
         flaws = tuple(Flaw(cause, positions(rows)) for cause, rows in flawed.items() if rows)
         return Run(b"".join(parts), flaws), stop
 
+    def _bounded(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
+        """Every row is filled out to the full width, so empty lines in a wide table must come a few at a time."""
+        most = max(1, _RUN_CELLS // self._width)
+        for piece in pieces:
+            if len(piece) <= most or np.count_nonzero(np.frombuffer(piece, np.uint8) <= _CR) <= 2 * most:
+                yield piece
+            else:
+                yield from (piece[start : start + most] for start in range(0, len(piece), most))
+
+    def _widths(self, data: bytes, bounds: Positions) -> Positions:
+        """How many cells each line has, or 0 where it takes care to tell."""
+        codes, lines = np.frombuffer(data, np.uint8), cut(data, bounds)
+        separators = np.flatnonzero(codes == self._separator[0])
+        counts = np.diff(separators.searchsorted(bounds))
+        is_tidy = matching(lines, self._tidy_line)
+        quotes = np.flatnonzero(codes == _QUOTE)
+        quote_lines = bounds.searchsorted(quotes, "right") - 1
+        paired = is_tidy[quote_lines]
+        before = separators.searchsorted(quotes[paired])
+        quoted = np.bincount(quote_lines[paired][::2], before[1::2] - before[::2], len(lines))
+        is_plain = is_tidy.copy()
+        is_plain[~is_tidy] = matching(lines.filter(~is_tidy), self._unquoted_line)
+        return np.where(is_plain, counts - quoted + 1, 0).astype(np.int64)
+
     def _rewritten(self, cells: list[bytes]) -> bytes:
         last = self._width - 1
         if len(cells) > self._width:
             cells = [*cells[:last], self._separator.join(cells[last:]).rstrip(self._separator)]
         # NULs were removed when the text was decoded, so one can stand for the joins while quotes are doubled.
         quoted = b"\0".join(cells).replace(b'"', b'""').replace(b"\0", b'"%s"' % self._separator)
-        return b'"%s"%s\n' % (quoted, self._separator * (self._width - len(cells)))
+        return b'"%s"%s\r\n' % (quoted, self._separator * (self._width - len(cells)))
 
     def _sound_length(self, data: bytes, end: int) -> int:
         """How much of `data[:end]` is whole records with nothing doubtful in their quotes; 0 if in doubt."""

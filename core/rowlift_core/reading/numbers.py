@@ -98,7 +98,7 @@ def _shown(values: Numbers, tokens: list[str], from_1904: bool) -> pa.Array:
     whole, point, fraction = symbols.partition(".")
     if "%" in symbols:
         return pc.binary_join_element_wise(_padded(_plain(values * 100), 1, fraction.count("0")), "%", "")
-    literals = "".join(map(_literal, tokens)).strip()
+    literals = "".join(map(_literal, tokens))
     is_amount = point or "," in whole or any(unicodedata.category(each) == "Sc" for each in literals)
     if literals and not is_amount and re.search("[0#]", whole):
         texts = _plain(values)

@@ -82,6 +82,8 @@ def _cell(element: Element, column: int) -> Cell | None:
         if kind is None and not paragraphs:
             return Cell(column, Kind.NO_RESULT, formula.removeprefix("of:"))
     match kind:
+        case "float" if shown in ("TRUE", "FALSE"):
+            text = shown.lower()
         case "float" | "currency" | "percentage":
             return _number(column, kind, float(element.attrib[f"{_OFFICE}value"]), shown)
         case "date":

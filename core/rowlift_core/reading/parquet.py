@@ -41,6 +41,7 @@ def _blocks(file: parquet.ParquetFile, watch: Watch) -> Iterator[Block]:
     done = 0
     for batch in file.iter_batches(_BATCH_CELLS // max(20, file.metadata.num_columns), use_threads=False):
         watch.report("Reading the file", done / max(1, file.metadata.num_rows))
+        batch.validate(full=True)  # Parquet's reader takes text on trust
         table = _flat(pa.table(batch))
         columns = {index: cleaned(_texts(column.combine_chunks())) for index, column in enumerate(table.columns)}
         numeric = (index for index, field in enumerate(table.schema) if _is_number(field.type))

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import locale
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -49,6 +50,12 @@ ENCODINGS = MappingProxyType(
         "big5hkscs": "Traditional Chinese (Big5)",
         "cp949": "Korean (Windows)",
     }
+)
+
+# A list of names says little about its language, and Muñoz in one of these is Muńoz in another. Excel saves
+# in the computer's own code page, so on a computer that has one, its look-alikes are not considered.
+_LOOK_ALIKES = MappingProxyType(
+    {"cp1252": ("cp1250", "iso8859-2", "cp1257", "cp1258"), "cp1254": ("cp1252", "iso8859-15")}
 )
 
 PIECE_BYTES = 4 * 1024**2
@@ -116,6 +123,7 @@ def choose_encoding(source: Source, chosen: str | None) -> str:
         prefer_superset=True,
         compat_names=False,
         include_encodings=[*ENCODINGS, "utf-8-sig"],
+        exclude_encodings=_LOOK_ALIKES.get(locale.getencoding()),
     )["encoding"]
     if found is None:
         raise not_a_table()
@@ -189,6 +197,6 @@ def _sample(source: Source) -> bytes:
             cells.append(data[bounds[cell] : ends[cell]])
             room -= len(cells[-1])
             if room <= 0:
-                return b" ".join(cells)
+                return b",".join(cells)
         limits.check_row_bytes(len(rest))
-    return b" ".join(cells)
+    return b",".join(cells)
