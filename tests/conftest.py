@@ -5,15 +5,16 @@ import pytest
 from rowlift_core.practice.server import PracticeServer
 from tests.support.clock import FakeClock
 from tests.support.lab import Lab
+from tests.support.sites import SITES
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 
 
 @pytest.fixture(autouse=True)
 def _own_data_folder(tmp_path, monkeypatch):
-    """No test, nor any process that it starts, touches the developer's data or keychain."""
+    """No test, nor any process that it starts, touches the developer's data."""
     monkeypatch.setenv("ROWLIFT_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
 
 
 @pytest.fixture
@@ -22,3 +23,9 @@ def lab(tmp_path):
         lab = Lab(tmp_path, server)
         yield lab
         lab.context.close()
+
+
+@pytest.fixture(params=SITES)
+def site(request, lab):
+    """Runs a test once for each service."""
+    return SITES[request.param](lab.server)

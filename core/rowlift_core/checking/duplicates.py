@@ -61,13 +61,24 @@ def merge(
             )
             continue
         filled = ~is_blank(column)
-        first = np.minimum.reduceat(np.where(filled, np.arange(len(rows)), len(rows)), starts)
-        chosen = np.where(first < len(rows), first, starts)
+        chosen = _first_filled(filled, starts)
         merged[binding.field.name] = take(column, chosen)
         unlike = np.flatnonzero(filled & _unlike(column, take(column, chosen[group])))
         meant = [pc.utf8_lower(comparable(take(column, at), binding.field)) for at in (unlike, chosen[group[unlike]])]
         disagree = np.bincount(group[unlike[_unlike(*meant)]], minlength=len(starts)) > 0
         disputes.append((binding.heading, disagree & undecided))
+
+    for whole in _wholes(bindings):
+        columns = [take(values[binding.field.name], rows).fill_null("") for binding in whole]
+        filled = ~is_blank(columns[0])
+        chosen = _first_filled(filled, starts)
+        unlike = [_unlike(pc.utf8_lower(one), pc.utf8_lower(take(one, chosen[group]))) for one in columns]
+        clash = np.bincount(group[filled & unlike[0] & np.any(unlike[1:], axis=0)], minlength=len(starts)) > 0
+        if clash.any():
+            disputes = [(name, flags & ~clash if name == whole[0].heading else flags) for name, flags in disputes]
+            disputes.append((whole[0].heading, clash & undecided))
+            for name in (binding.field.name for binding in whole):
+                merged[name] = patch(merged[name], np.flatnonzero(clash), take(values[name], rows[chosen[clash]]))
 
     disputed = np.logical_or.reduce([flags for _, flags in disputes] or [np.zeros(len(starts), np.bool_)])
     settled = np.flatnonzero(~disputed)
@@ -76,6 +87,20 @@ def merge(
     if not disputed.any():
         return Merged(table, leads, ())
     return Merged(table, leads, (_disagreement(rows, starts, group, disputes, disputed, ranking.numbers),))
+
+
+def _first_filled(filled: Mask, starts: Positions) -> Positions:
+    first = np.minimum.reduceat(np.where(filled, np.arange(len(filled)), len(filled)), starts)
+    return np.where(first < len(filled), first, starts)
+
+
+def _wholes(bindings: Sequence[Binding]) -> list[list[Binding]]:
+    """Each field that has parts, followed by them. One row's role must not land on another row's worksite."""
+    wholes = (
+        [main, *(one for one in bindings if one is not main and one.field.goes_with == main.field.name)]
+        for main in bindings
+    )
+    return [whole for whole in wholes if len(whole) > 1]
 
 
 def _unlike(one: Column, other: Column) -> Mask:

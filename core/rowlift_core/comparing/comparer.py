@@ -37,8 +37,11 @@ class Comparer:
 
     def compare(self, checked: Checked, decisions: Mapping[int, str], recipe: Recipe) -> Comparison:
         destination = self._destination
-        # Whether unknown values may be created is the one part of a rule that a lookup depends on.
-        asked = [(one.field.name, [rule.create for rule in one.rules]) for one in checked.bindings]
+        # A lookup depends on whether unknown values may be created, and on how parts of one whole are written.
+        asked = [
+            (one.field.name, [(rule.create, one.field.goes_with and rule.write) for rule in one.rules])
+            for one in checked.bindings
+        ]
         if self._lookups is None or asked != self._asked:
             self._asked, self._sample, self._finished = asked, None, None
             self._lookups = Lookups(destination, checked.values.column_names, len(checked))

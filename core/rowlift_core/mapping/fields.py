@@ -73,4 +73,5 @@ class Field:
     opt_out: bool = False  # a stored "true" is lifted only when the user chooses that
     holds: Holds = Holds.ONE
     reversal: Reversal = Reversal.RESTORE
+    goes_with: str | None = None  # the field whose value this one is part of: a street, a connection
     hidden: bool = False  # filled by the connector, and not offered for matching

@@ -86,7 +86,8 @@ class Journal:
             raise
 
     def close(self) -> None:
-        self._db.close()
+        with self._lock:
+            self._db.close()
 
     def add(self, batches: Sequence[Batch]) -> None:
         rows = [(_packed(batch.positions), json.dumps(batch.state)) for batch in batches]

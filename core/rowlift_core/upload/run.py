@@ -25,10 +25,10 @@ class Run:
             if upload.summary.standing is not Standing.UNFINISHED:
                 raise RowliftError(f'"{upload.summary.name}" has already ended, so there is nothing to continue.')
             frozen = thaw(upload.folder)
-            self._journal = held.enter_context(closing(Journal(upload.folder)))
-            self._ledger = replay(frozen.verdicts, self._journal)
+            self.journal = held.enter_context(closing(Journal(upload.folder)))
+            self._ledger = replay(frozen.verdicts, self.journal)
             self._look_again = look_again and frozen.rows.compared and not frozen.rows.undoing
-            self.engine = Engine(destination, upload.summary.recipe, frozen.rows, self._ledger, self._journal)
+            self.engine = Engine(destination, upload.summary.recipe, frozen.rows, self._ledger, self.journal)
             if upload.summary.ended:
                 upload.update(ended=None, message="")
             self._held = held.pop_all()
@@ -42,8 +42,8 @@ class Run:
                 self.destination.forget_reads()
             # On a full disk the journal still holds the truth, and continuing the upload reads it from there.
             with suppress(RowliftError):
-                totals = results_of(self._ledger, self._journal).totals
-                self.has_written = self._journal.has_written()
+                totals = results_of(self._ledger, self.journal).totals
+                self.has_written = self.journal.has_written()
                 if self.destination.rows_replaced is not None:  # an overwrite's trial jobs may all have come to nothing
                     self.has_written = bool(totals[Result.UPLOADED] or totals[Result.UNKNOWN])
                 self.upload.update(
