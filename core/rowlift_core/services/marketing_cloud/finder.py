@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rowlift_core.columns import Column, Mask, mask, repeated
+from rowlift_core.columns import Column, Mask, flagged, mask, repeated, take_rows, where
 from rowlift_core.mapping.fields import ITEM_SEPARATOR, Field, Kind
 from rowlift_core.mapping.values.stored import comparable, from_service
 from rowlift_core.services.marketing_cloud.api import MarketingCloudApi
-from rowlift_core.services.marketing_cloud.rowset import FilterRefused, Rowset, no_rows
+from rowlift_core.services.marketing_cloud.rowset import FilterRefused, Rowset, Sift, no_rows
 
 # The kinds whose text in a filter is sure to be the text that the service compares.
 _FILTERABLE = (Kind.TEXT, Kind.EMAIL, Kind.INTEGER, Kind.LOCALE)
@@ -80,23 +80,34 @@ class Held:
     @cached_property
     def _index(self) -> Column:
         keys = [one for one in self.fields if one.key]
-        ours, theirs = [self.values[one.name] for one in keys], [in_our_form(self.read[one.name], one) for one in keys]
+        ours, theirs = self.values, _keys_of(self.read, keys)
+        index = pc.index_in(as_key(ours.select(theirs.column_names).columns), value_set=as_key(theirs.columns))
+        if index.null_count and not flagged(index.drop_null().to_numpy(), len(theirs)).all():
+            index = pc.coalesce(index, pc.index_in(_loose_keys(ours, keys), value_set=_loose_keys(theirs, keys)))
+        return index
 
-        def match(ours: Sequence[Column], theirs: Sequence[Column]) -> Column:
-            return pc.index_in(as_key(ours), value_set=as_key(theirs), skip_nulls=True)
 
-        def forgiving(columns: Sequence[Column]) -> list[Column]:
-            return [comparable(pc.utf8_rtrim(column, " "), one) for column, one in zip(columns, keys, strict=True)]
+def _keys_of(read: pa.Table, keys: Sequence[Field]) -> pa.Table:
+    return pa.table({one.name: pc.fill_null(in_our_form(read[one.name], one), "") for one in keys})
 
-        index = match(ours, theirs)
-        return pc.coalesce(index, match(forgiving(ours), forgiving(theirs))) if index.null_count else index
+
+def _loose_keys(rows: pa.Table, keys: Sequence[Field]) -> Column:
+    """The service ignores case and trailing spaces."""
+    return as_key([comparable(pc.utf8_rtrim(rows[one.name], " "), one) for one in keys])
 
 
 class Finder:
-    """Remembers all that it reads, so make a new one for a fresh look."""
+    """Remembers what it reads, so make a new one for a fresh look.
+
+    Given a `scope`, it can find only those rows, and spends no memory on the others."""
 
     def __init__(
-        self, api: MarketingCloudApi, rowset: Rowset, fields: Sequence[Field], total: int | None = None
+        self,
+        api: MarketingCloudApi,
+        rowset: Rowset,
+        fields: Sequence[Field],
+        total: int | None = None,
+        scope: pa.Table | None = None,
     ) -> None:
         self._api = api
         self._rowset = rowset
@@ -104,12 +115,19 @@ class Finder:
         self._keys = [one for one in fields if one.key]
         self._total = total
         self._everything = no_rows(fields) if total == 0 else None
+        self._scope = scope
+        self._all_keys: Column | None = None
         self._filtered: dict[str, pa.Table] = {}
         self._can_filter = all(one.kind in _FILTERABLE and _PLAIN_START.fullmatch(one.name) for one in self._keys)
 
     def total(self) -> int:
-        if self._total is None:
+        if self._total is not None:
+            return self._total
+        if self._rowset.pages_for(self._rowset.likely_rows or 0) > 1:
             self._total = self._rowset.count()
+        else:  # the same call can bring every row
+            first = self._rowset.page(1, self._fields)
+            self._total, self._everything = first.total, first.rows if len(first.rows) >= first.total else None
         return self._total
 
     def calls(self, values: pa.Table) -> int:
@@ -119,21 +137,29 @@ class Finder:
     def find(self, values: pa.Table) -> Held:
         if (filters := self._filters(values)) is not None:
             try:
-                unread = [where for where in filters if where not in self._filtered]
+                unread = [one for one in filters if one not in self._filtered]
                 tables = self._api.in_parallel(self._filter, unread, "Looking up rows")
                 self._filtered.update(zip(unread, tables, strict=True))
-                return self.among(values, [self._filtered[where] for where in filters])
+                return self.among(values, [self._filtered[one] for one in filters])
             except FilterRefused:
                 self._can_filter = False
-        return self.among(values, [self.everything()])
+        rows = self.everything()
+        if len(rows) > 2 * len(values):  # matching is quicker, and smaller, among only the rows that can match
+            if self._all_keys is None:
+                self._all_keys = self._stored_keys(rows)
+            rows = take_rows(rows, where(pc.is_in(self._all_keys, value_set=_loose_keys(values, self._keys))))
+        return self.among(values, [rows])
 
     def among(self, values: pa.Table, tables: Sequence[pa.Table]) -> Held:
         fields = [one for one in self._fields if one.name in values.schema.names]
         return Held(values, pa.concat_tables([no_rows(self._fields), *tables]), fields)
 
     def everything(self) -> pa.Table:
+        self.total()
         if self._everything is None:
-            self._everything = self._rowset.all(self._fields) if self.total() else no_rows(self._fields)
+            self._everything = (
+                self._rowset.all(self._fields, sift=self._sift()) if self._total else no_rows(self._fields)
+            )
         return self._everything
 
     def spread_of_pages(self, most: int) -> list[pa.Table]:
@@ -142,8 +168,18 @@ class Finder:
         numbers = np.unique(np.linspace(1, last, max(most, 1)).round().astype(int))[1:].tolist()
         return [first, *self._api.in_parallel(lambda number: self._rowset.page(number, self._fields).rows, numbers)]
 
+    def _sift(self) -> Sift | None:
+        if self._scope is None or 4 * len(self._scope) > self.total():
+            return None
+        wanted = _loose_keys(self._scope, self._keys)
+        return lambda rows: rows.filter(pc.is_in(self._stored_keys(rows), value_set=wanted))
+
+    def _stored_keys(self, rows: pa.Table) -> Column:
+        return _loose_keys(_keys_of(rows, self._keys), self._keys)
+
     def _pages(self) -> int:
-        return 0 if self._everything is not None else self._rowset.pages_for(self.total())
+        total = self.total()
+        return self._rowset.pages_for(total) if self._everything is None else 0
 
     def _filters(self, values: pa.Table) -> list[str] | None:
         """One for each row, or None if paging is the better way."""
@@ -162,8 +198,8 @@ class Finder:
                 tests.append(f"[{field.name}] like '{start[0]}%'")
         return " and ".join(tests)
 
-    def _filter(self, where: str) -> pa.Table:
-        first = self._rowset.page(1, self._fields, where)
+    def _filter(self, test: str) -> pa.Table:
+        first = self._rowset.page(1, self._fields, test)
         if first.total >= self.total() > 1:
             raise FilterRefused("The filter was ignored.")
-        return self._rowset.all(self._fields, first, where)
+        return self._rowset.all(self._fields, first, test)

@@ -37,7 +37,7 @@ class IngestRoute(BulkRoute):
         complaints = job.complaints(dropped or summary.errors) if dropped or summary.errors else []
         must_read = sending.has_key and sending.rowset.pages_for(finder.total()) <= FEW_CALLS
         if phase is Phase.COMPLETE and not must_read and self._counts_agree(work, state, summary, finder.total()):
-            reasons = self._confirmed(work, state, complaints, dropped, finder) if dropped else {}
+            reasons = self._confirmed(work, complaints, dropped, finder.total()) if dropped else {}
             if reasons is not None:
                 refused = flagged(np.array(list(reasons), np.int64), len(positions))
                 outcomes = sending.confirm(positions[~refused], finder)
@@ -63,12 +63,19 @@ class IngestRoute(BulkRoute):
         return new - summary.errors <= held - state.before <= new
 
     def _confirmed(
-        self, work: Work, state: BulkState, complaints: Sequence[Complaint], dropped: int, finder: Finder
+        self, work: Work, complaints: Sequence[Complaint], dropped: int, total: int
     ) -> dict[int, str] | None:
         """The dropped rows, if the validation results name as many rows and reading shows each to be missing."""
         if not self.sending.has_key:
             return None
-        for reasons in _readings(complaints, len(work.positions)):
+        readings = list(_readings(complaints, len(work.positions)))
+        named = work.positions[sorted({index for reasons in readings for index in reasons})]
+        # If a row that was saved reads back differently too, a difference proves nothing.
+        control = np.setdiff1d(work.positions[: len(named) + 1], named)[:1]
+        finder = self.sending.finder(np.union1d(named, control), total)
+        if not len(named) or not len(control) or not self.sending.read_back(control, finder).agrees.all():
+            return None
+        for reasons in readings:
             suspects = work.positions[sorted(reasons)]
             if len(reasons) == dropped and not any(
                 self.sending.read_back(some, finder).agrees.any() for some in (suspects[:1], suspects)

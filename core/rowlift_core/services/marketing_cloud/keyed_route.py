@@ -21,13 +21,14 @@ from rowlift_core.services.marketing_cloud.async_calls import (
 )
 from rowlift_core.services.marketing_cloud.async_route import AsyncRoute, AsyncState, rejected
 from rowlift_core.services.marketing_cloud.finder import Finder
-from rowlift_core.services.marketing_cloud.sending import outcome, uploaded
+from rowlift_core.services.marketing_cloud.sending import outcome, spread, uploaded
 
 NO_SUCH_ROW = "The data extension no longer has a row with this key, and this upload only updates rows."
 _SECONDS_BEFORE_LOOKING = 10
 _SECONDS_BEFORE_RESENDING = 60
 _SMALLEST_REQUEST = 500_000
 _MOST_CALLS_TO_LOOK = 50
+_ROWS_TO_CONFIRM_ORDER = 20
 
 
 class KeyedRoute(AsyncRoute):
@@ -60,7 +61,8 @@ class KeyedRoute(AsyncRoute):
             return self._submit(work, state, method, sending.first_part(positions, state.most_bytes))
         # The async API adds any row that is missing, so look once more just before the write.
         needed = [one for one in sending.all_fields if one in sending.fields or _is_needed(one)]
-        values, finder = sending.values(positions), Finder(sending.api, sending.rowset, needed)
+        values = sending.values(positions)
+        finder = Finder(sending.api, sending.rowset, needed, scope=values)
         if finder.calls(values) > _MOST_CALLS_TO_LOOK and finder.total() == sending.known.total():
             # Too large to read for every request, and the count shows no row gone since it was read.
             finder, needed = sending.known, sending.fields
@@ -87,14 +89,14 @@ class KeyedRoute(AsyncRoute):
         return self._next(work, replace(state, request="", in_doubt=True, fruitless=state.fruitless + 1))
 
     def _if_all_held(self, positions: Positions) -> list[Outcome]:
-        finder = self.sending.finder()
+        finder = self.sending.finder(positions)
         if finder.calls(self.sending.values(positions)) > _MOST_CALLS_TO_LOOK:
             return []
         return outcome(positions, Result.UPLOADED) if self.sending.read_back(positions, finder).exact.all() else []
 
     def _settle(self, work: Work, state: AsyncState, status: Status) -> Next | Done:
         sending, positions = self.sending, self._sent(work, state)
-        finder = sending.finder()
+        finder = sending.finder(positions)
         if status is Status.CLEAN and counts_agree(sending.api, state.request, state.count):
             return self._advance(work, state, sending.confirm(positions, finder))
         results = Results(sending.api, state.request, state.count)
@@ -103,7 +105,10 @@ class KeyedRoute(AsyncRoute):
             errors = results.errors() or {}
             refused = flagged(np.array(list(errors), np.int64), state.count)
             # Only their order ties errors to rows, so they are believed once those rows prove to be missing.
-            if errors and not sending.read_back(positions[refused], finder).exact.any():
+            suspects = positions[refused]
+            if errors and not state.in_doubt and sending.mode != "add-only":
+                suspects = spread(suspects, _ROWS_TO_CONFIRM_ORDER)
+            if errors and not sending.read_back(suspects, finder).exact.any():
                 outcomes = sending.confirm(positions[~refused], finder) + rejected(positions, errors)
                 return self._advance(work, state, outcomes)
         return self._settle_by_reading(work, state, status, results, finder)
@@ -118,7 +123,9 @@ class KeyedRoute(AsyncRoute):
         # A row whose only change is to clear a field reads the same whether it was refused or ignored.
         landed = held.agrees & ~flagged(np.array(list(errors), np.int64), state.count)
         if status is Status.FAILED:
-            landed, errors = held.exact, own_faults(errors, int((~held.exact).sum()))
+            # With nothing saved, no read can confirm the errors' order. So a failure must repeat to be believed.
+            is_believed = state.fruitless or held.exact.any()
+            landed, errors = held.exact, own_faults(errors, int((~held.exact).sum())) if is_believed else {}
         outcomes = uploaded(positions, held, landed) + rejected(positions, errors)
         if outcomes:
             return self._advance(work, state, outcomes)

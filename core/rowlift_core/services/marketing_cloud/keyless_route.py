@@ -76,7 +76,7 @@ class KeylessRoute(AsyncRoute):
         refused = flagged(np.array(list(errors), np.int64), state.count)
         added = sending.rowset.count() - (state.before or 0)
         if added == 0 and (status is Status.FAILED or (errors and all(one.is_passing for one in errors.values()))):
-            if outcomes := rejected(positions, own_faults(errors, state.count)):
+            if state.fruitless and (outcomes := rejected(positions, own_faults(errors, state.count))):
                 return self._advance(work, state, outcomes)
             return self._after_nothing_landed(work, state, results.first_errors)
         present = rows_present(self.sending, positions, self.sending.finder())

@@ -11,7 +11,7 @@ from rowlift_core.services.marketing_cloud.api import quoted
 from rowlift_core.services.marketing_cloud.bulk_calls import SHAPES, BulkRefused, Phase
 from rowlift_core.services.marketing_cloud.bulk_route import SHAPE, BulkRoute, BulkState, Stage, anew
 from rowlift_core.services.marketing_cloud.extension import LONGEST_KEY
-from rowlift_core.services.marketing_cloud.sending import Sending, uploaded
+from rowlift_core.services.marketing_cloud.sending import Sending, spread, uploaded
 
 PROOF, CHOICE = "proof", "choice"
 # Notes.
@@ -33,8 +33,7 @@ def plan_proof(so_far: Round, sending: Sending, positions: Positions) -> Batch:
             if not field.key:
                 shows |= mask(take(rows.changes[field.name], positions).is_valid())
         positions = positions[shows] if shows.any() else positions
-    spread = np.unique(np.linspace(0, len(positions) - 1, _CANDIDATES).astype(np.int64))
-    return Batch({"route": CHOICE}, positions[spread])
+    return Batch({"route": CHOICE}, spread(positions, _CANDIDATES))
 
 
 class ChoiceRoute:

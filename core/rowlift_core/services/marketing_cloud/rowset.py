@@ -1,7 +1,7 @@
 """Reading a data extension's rows."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +16,9 @@ from rowlift_core.services.marketing_cloud.extension import Extension
 
 PAGE_ROWS = 2500
 _TRIES = 3
+_PAGES_AT_A_TIME = 32
+
+type Sift = Callable[[pa.Table], pa.Table]  # keeps the rows that are wanted
 
 
 class FilterRefused(Refused):
@@ -31,6 +34,7 @@ class Page:
 class Rowset:
     def __init__(self, api: MarketingCloudApi, extension: Extension) -> None:
         self.page_rows = PAGE_ROWS  # until the service shows that it gives fewer
+        self.likely_rows = extension.rough_rows  # as last seen
         self._api = api
         self._extension = extension
 
@@ -56,30 +60,40 @@ class Rowset:
             raise garbled()
         if number == 1 and 0 < len(items) < min(size, total):
             self.page_rows = len(items)
+        if not where:
+            self.likely_rows = total
         return Page(total, _table(items, fields))
 
-    def all(self, fields: Sequence[Field], first: Page | None = None, where: str | None = None) -> pa.Table:
+    def all(
+        self, fields: Sequence[Field], first: Page | None = None, where: str | None = None, sift: Sift | None = None
+    ) -> pa.Table:
         """Every row, or all that pass a filter. A deletion meanwhile shifts the pages, and starts it again."""
         for _ in range(_TRIES):
-            pages = self._pages(fields, first or self.page(1, fields, where), where)
-            totals = [page.total for page in pages if len(page.rows)]
-            if sum(len(page.rows) for page in pages) >= pages[0].total and min(totals, default=0) >= pages[0].total:
-                return pa.concat_tables(page.rows for page in pages)
+            first = first or self.page(1, fields, where)
+            kept, seen, least = [], 0, first.total
+            for pages in self._groups(fields, first, where):
+                rows = pa.concat_tables(page.rows for page in pages).combine_chunks()
+                seen += len(rows)
+                least = min([least, *(page.total for page in pages if len(page.rows))])
+                kept.append(sift(rows) if sift else rows)
+            if min(seen, least) >= first.total:
+                return pa.concat_tables(kept)
             first = None
         raise Lost(
             f'The data extension "{self._extension.name}" kept changing while Rowlift read it. Try again when '
             "nothing else is writing to it."
         )
 
-    def _pages(self, fields: Sequence[Field], first: Page, where: str | None) -> list[Page]:
-        pages, size = [first], len(first.rows)
+    def _groups(self, fields: Sequence[Field], first: Page, where: str | None) -> Iterator[list[Page]]:
+        yield [first]
+        size, total, done = len(first.rows), first.total, 1
         # Rows that are added meanwhile push others on to further pages.
-        for _ in range(_TRIES):
-            needed = math.ceil(max(page.total for page in pages) / size) if size else 1
-            if numbers := range(len(pages) + 1, needed + 1):
-                doing = "" if where else "Reading the data extension"
-                pages += self._api.in_parallel(lambda number: self.page(number, fields, where), numbers, doing)
-        return pages
+        while size and done < (last := math.ceil(min(total, 2 * first.total) / size)):
+            self._api.patience.watch.report("Reading the data extension", done / last)
+            numbers = range(done + 1, min(done + _PAGES_AT_A_TIME, last) + 1)
+            pages = self._api.in_parallel(lambda number: self.page(number, fields, where), numbers)
+            total, done = max(total, *(page.total for page in pages)), numbers[-1]
+            yield pages
 
 
 def no_rows(fields: Sequence[Field]) -> pa.Table:

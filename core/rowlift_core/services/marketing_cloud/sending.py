@@ -86,11 +86,12 @@ class Sending:
                 flags |= mask(pc.equal(take(column, positions), ""))
         return flags
 
-    def finder(self, total: int | None = None) -> Finder:
-        return Finder(self.api, self.rowset, self.fields, total)
+    def finder(self, scope: Positions | None = None, total: int | None = None) -> Finder:
+        """For a fresh look at any rows, or at those of `scope` alone."""
+        return Finder(self.api, self.rowset, self.fields, total, None if scope is None else self.values(scope))
 
     def read_back(self, positions: Positions, finder: Finder | None = None) -> Held:
-        return (finder or self.finder()).find(self.values(positions))
+        return (finder or self.finder(positions)).find(self.values(positions))
 
     def now(self) -> float:
         return self.api.clock.now().timestamp()
@@ -107,6 +108,11 @@ class Sending:
             unsure = positions[clearing]
             outcomes += uploaded(unsure, self.read_back(unsure, finder), np.ones(len(unsure), np.bool_))
         return outcomes
+
+
+def spread(positions: Positions, most: int) -> Positions:
+    """Up to so many of the rows, from first to last."""
+    return positions[np.unique(np.linspace(0, len(positions) - 1, most).astype(np.int64))]
 
 
 def outcome(positions: Positions, result: Result, reason: str = "") -> list[Outcome]:
