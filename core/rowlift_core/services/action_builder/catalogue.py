@@ -120,6 +120,7 @@ class TagColumn:
             can_create=self.field.type == "standard",
             can_clear=not self.holds_several,
             holds=Holds.SEVERAL if self.holds_several else Holds.ONE,
+            goes_with=self.connection.name if self.connection else None,
             reversal=Reversal.UNLINK,
         )
 

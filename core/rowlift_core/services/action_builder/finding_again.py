@@ -58,11 +58,11 @@ class Search:
     namesakes: Callable[[], Sequence[frozenset[Clue]]] = tuple
 
     def after_refusal(self) -> Sighting:
-        """One quick look, in case a refused record was partly saved."""
-        return self._by_filter() if self.sent.marks else self._among_changed()
+        """One look, in case a refused record was saved without its contact details."""
+        return self._by_filter() if self.sent.ids else self._among_changed()
 
     def after_loss(self) -> Sighting:
-        first = self.after_refusal()
+        first = self._by_filter() if self.sent.marks else self._among_changed()
         if first.record or not (wait_until_settled(self.api, self.work) or self.sent.marks):
             return first
         return self._among_changed()

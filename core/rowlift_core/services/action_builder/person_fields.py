@@ -129,4 +129,4 @@ def _contact(name: str, kind: Kind) -> Field:
 
 
 def _address(name: str, label: str, kind: Kind = Kind.TEXT) -> Field:
-    return Field(name=name, label=label, kind=kind, can_clear=False, reversal=Reversal.NONE)
+    return Field(name=name, label=label, kind=kind, can_clear=False, reversal=Reversal.NONE, goes_with="address_line_1")

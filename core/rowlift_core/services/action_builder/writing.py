@@ -145,9 +145,10 @@ class RecordWriter:
             done = self._claim(self._search().after_refusal())
             return done or (self._go_on() if self._progress.record_id else self._give_up(parts, why))
         self._take_stock()
-        parts = self._next_signup()
-        phones = [part for part in parts if isinstance(part, Detail) and part.field in PHONE_FIELDS]
+        if len(self._next_signup()) < len(parts):  # what the record has by now may have been the cause
+            return self._go_on()
         # It is known to refuse a whole update over a phone that it believes the record has.
+        phones = [part for part in parts if isinstance(part, Detail) and part.field in PHONE_FIELDS]
         return self._give_up(phones or parts, why)
 
     def _give_up(self, parts: Sequence[Part], why: str) -> Next | Done:
