@@ -36,13 +36,11 @@ def test_a_clean_upload_is_one_request_and_one_look_at_its_results(lab):
         {"results_page_cap": 50},
         {"results_ignore_paging": True},
         {"results_errors_first": True},
-        {"results_seconds": 0},
         {"rows_to_deadlock": 5},
         {"complete_spelling": "Completed", "pickup_seconds": 450},
-        {"jobs_to_fail": 1},
+        {"jobs_to_fail": 2, "results_errors_first": True},
         {"jobs_to_fail": 1, "failed_job_writes_rows": True},
         {"max_body_bytes": 2000},
-        {"max_async_rows": 40},
     ],
     ids=str,
 )
@@ -52,9 +50,24 @@ def test_bad_rows_fail_alone_whatever_the_service_does(lab, keyed, switches):
     ended = upload_with_bad_rows(lab, guests(120), bad)
     assert held(cloud) == without(guests(120), bad)
     assert ended.totals["uploaded"] == 117
-    if "results_seconds" not in switches:
-        assert ended.rows("rejected") == [9, 62, 112]
-        assert "maximum length" in ended.reasons[62]
+    assert ended.rows("rejected") == [9, 62, 112]
+    assert "maximum length" in ended.reasons[62]
+
+
+@KEYED_OR_NOT
+def test_rows_are_accounted_for_when_the_service_forgets_every_request(lab, keyed):
+    cloud = make_guests(lab, keyed=keyed)
+    cloud.results_seconds = 0
+    lab.clock.on_sleep = lambda seconds: lab.clock.advance(100)
+    assert upload_with_bad_rows(lab, guests(6), {2}).totals == {"uploaded": 5, "not_sent": 1}
+    assert held(cloud) == without(guests(6), {2})
+
+
+def test_a_row_that_vanishes_behind_a_clean_status_is_sent_again(lab):
+    cloud = make_guests(lab)
+    lab.server.interfere = on_nth("GET", "/results", 1, lambda: cloud.delete_row("guests", "G-00001"))
+    assert lab.upload(guests(3), recipe()).totals == {"uploaded": 3}
+    assert held(cloud) == guests(3)
 
 
 def test_capped_results_are_read_only_where_a_row_is_missing(lab):

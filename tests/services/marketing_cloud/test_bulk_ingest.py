@@ -2,6 +2,7 @@ import pytest
 
 from rowlift_core.errors import RowliftError
 from rowlift_core.practice.server import Fault, FaultKind
+from rowlift_core.services.batches import Next
 from rowlift_core.services.marketing_cloud import bodies
 from rowlift_core.services.marketing_cloud.destination import DataExtensionDestination
 from rowlift_core.services.patience import Unrecorded
@@ -64,6 +65,32 @@ def test_without_bulk_the_async_api_takes_over_but_an_overwrite_does_not_start(l
     assert (ended.totals, held(cloud)) == ({"uploaded": 60}, ROWS + OLD[2:])
     assert "async API" in ended.record.remarks[0]
     assert not cloud.unfinished
+
+
+def test_a_wrong_shape_may_be_met_with_a_server_fault(lab):
+    cloud = make_guests(lab, OLD)
+    cloud.staging_wrapper, lab.server.keep_bodies = "data", True
+    fault = Fault(FaultKind.SERVER_ERROR)
+    lab.server.interfere = lambda call: fault if call.method == "PUT" and not call.body.startswith(b'{"data"') else None
+    assert (lab.upload(ROWS, OVERWRITE, rows_replaced=5).totals, held(cloud)) == ({"uploaded": 60}, ROWS)
+
+
+@pytest.mark.parametrize("failing", ["/ingest", "/batches"])
+def test_the_async_api_takes_over_when_bulk_keeps_failing(lab, failing):
+    cloud = make_guests(lab)
+    lab.server.interfere = lambda call: Fault(FaultKind.BAD_GATEWAY) if call.path.endswith(failing) else None
+    assert (lab.upload(ROWS, recipe()).totals, held(cloud)) == ({"uploaded": 60}, ROWS)
+
+
+def test_progress_rises_through_staging_and_importing(lab, monkeypatch):
+    make_guests(lab)
+    steps, step = [], DataExtensionDestination.step
+    monkeypatch.setattr(DataExtensionDestination, "step", lambda *given: steps.append(step(*given)) or steps[-1])
+    lab.upload(ROWS, recipe())
+    shown = [one for one in steps if isinstance(one, Next) and one.state["route"] == "ingest"]
+    assert [one.progress for one in shown] == sorted(one.progress for one in shown)
+    assert 0.8 < shown[-1].progress < 1
+    assert "Handing the rows to Marketing Cloud: 25 of 59" in [one.doing for one in shown]
 
 
 def test_a_key_too_long_for_bulk_uses_the_async_api(lab):

@@ -4,14 +4,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
+import numpy as np
+
 from rowlift_core.columns import Positions
-from rowlift_core.services.batches import Done, Next, Outcome, Result, State, Work
+from rowlift_core.services.batches import Batch, Done, Next, Outcome, Result, State, Work
 from rowlift_core.services.failures import Refused
 from rowlift_core.services.marketing_cloud import async_calls, bodies
-from rowlift_core.services.marketing_cloud.async_calls import RequestRefused, RowError, Status
+from rowlift_core.services.marketing_cloud.async_calls import RequestRefused, RowError, Status, own_faults
 from rowlift_core.services.marketing_cloud.sending import Sending, outcome, with_reasons
 
 ASYNC = "async"
+_SUSPECTS = "suspects "  # starts the keys of some notes
 _MOST_REFUSALS = 40  # in a row; enough to find a few bad rows by halving
 _MOST_FRUITLESS_JOBS = 3
 
@@ -64,8 +67,21 @@ class AsyncRoute(ABC):
             return self._next(work, replace(state, most_bytes=len(part.array) // 2))
         return self._next(work, replace(state, most_rows=part.rows // 2))
 
+    def _after_failure(
+        self, work: Work, state: AsyncState, errors: dict[int, RowError], missing: int, saved: Sequence[Outcome] = ()
+    ) -> Next | Done:
+        """A job that fails as a whole drops good rows too, so no read can confirm whose its errors are."""
+        positions, blamed = self._sent(work, state), own_faults(errors, missing)
+        if len(blamed) == missing:
+            if outcomes := [*saved, *rejected(positions, blamed)]:
+                return self._advance(work, state, outcomes)
+        elif blamed or saved:
+            notes = {f"{_SUSPECTS}{positions[0]} {len(positions)}": positions[sorted(blamed)].tolist()}
+            return replace(self._advance(work, state, saved), notes=notes)
+        return self._after_nothing_landed(work, state, list(errors.values()))
+
     def _after_nothing_landed(self, work: Work, state: AsyncState, errors: Sequence[RowError]) -> Next | Done:
-        """A job failed as a whole. That may pass, or one row may be sinking the rest."""
+        """The job blames no row, and the failure may pass."""
         state = replace(state, request="", fruitless=state.fruitless + 1)
         if state.fruitless < _MOST_FRUITLESS_JOBS:
             return self._next(work, state, wait=state.fruitless)
@@ -120,8 +136,16 @@ class AsyncRoute(ABC):
         return work.positions[state.start : state.start + state.count]
 
 
-def first_state() -> State:
-    return asdict(AsyncState())
+def plan_async(sending: Sending, positions: Positions, notes: State) -> list[Batch]:
+    """Rows that a failed job blamed go apart from the rest, so that each group's fate is its own."""
+    suspects = [row for key, rows in notes.items() if key.startswith(_SUSPECTS) for row in rows]
+    is_suspect = np.isin(positions, suspects)
+    return [
+        Batch(asdict(AsyncState()), run)
+        for group in (positions[~is_suspect], positions[is_suspect])
+        if len(group)
+        for run in bodies.cut(group, sending.pieces(group), sending.fields)
+    ]
 
 
 def rejected(positions: Positions, errors: dict[int, RowError]) -> list[Outcome]:

@@ -91,6 +91,8 @@ class BulkRoute(ABC):
                 return self._next(work, replace(state, stage=Stage.DISCARD))
             case Stage.COMPLETE:
                 return self._next(work, replace(state, stage=Stage.WAIT, sent=True, since=self.sending.now()))
+            case Stage.CREATE if work.loss_status and work.losses > _MOST_LOST_PARTS and not state.refusal:
+                return self._next(work, replace(state, refusal=work.loss, run=self.sending.run))
             case _:  # a job whose ID was lost holds no rows, and expires
                 return self._next(work, state)
 

@@ -13,9 +13,8 @@ from rowlift_core.errors import RowliftError
 from rowlift_core.mapping.recipe import Mode, Recipe, Target
 from rowlift_core.services.batches import Batch, Done, Next, Round, Rows, Work
 from rowlift_core.services.connector import Cost, Destination, Found, Sample
-from rowlift_core.services.marketing_cloud import bodies
 from rowlift_core.services.marketing_cloud.api import MarketingCloudApi
-from rowlift_core.services.marketing_cloud.async_route import ASYNC, first_state
+from rowlift_core.services.marketing_cloud.async_route import ASYNC, plan_async
 from rowlift_core.services.marketing_cloud.bulk_route import NO_BULK, SHAPE, BulkRoute
 from rowlift_core.services.marketing_cloud.create_route import (
     CREATE,
@@ -153,8 +152,7 @@ class DataExtensionDestination(Destination):
         if self._blueprint and CREATED not in notes:
             return [Batch({"route": CREATE})]
         if NO_BULK in notes or not self._uses_bulk(sending, len(positions) + (SHAPE in notes)):
-            runs = bodies.cut(positions, sending.pieces(positions), sending.fields)
-            return [Batch(first_state(), run) for run in runs]
+            return plan_async(sending, positions, notes)
         return [plan_ingest(notes[SHAPE], positions) if SHAPE in notes else plan_proof(so_far, sending, positions)]
 
     @override

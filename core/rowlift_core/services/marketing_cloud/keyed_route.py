@@ -16,7 +16,6 @@ from rowlift_core.services.marketing_cloud.async_calls import (
     RowError,
     Status,
     counts_agree,
-    own_faults,
     status_of,
 )
 from rowlift_core.services.marketing_cloud.async_route import AsyncRoute, AsyncState, rejected
@@ -98,7 +97,11 @@ class KeyedRoute(AsyncRoute):
         sending, positions = self.sending, self._sent(work, state)
         finder = sending.finder(positions)
         if status is Status.CLEAN and counts_agree(sending.api, state.request, state.count):
-            return self._advance(work, state, sending.confirm(positions, finder))
+            if sending.rowset.pages_for((sending.rowset.likely_rows or 0) + state.count) > 1:
+                return self._advance(work, state, sending.confirm(positions, finder))
+            held = sending.read_back(positions, finder)  # it costs one call to be sure
+            if held.present.all():
+                return self._advance(work, state, uploaded(positions, held, held.present))
         results = Results(sending.api, state.request, state.count)
         # Results may come 50 to a page, and then reading the rows themselves can be the shorter way.
         if status is Status.HAS_ERRORS and results.pages <= finder.calls(sending.values(positions)):
@@ -120,17 +123,16 @@ class KeyedRoute(AsyncRoute):
         held = self.sending.read_back(positions, finder)
         errors = results.errors(np.flatnonzero(~held.exact).tolist()) or {}
         errors = {index: error for index, error in errors.items() if not held.exact[index]}
+        if status is Status.FAILED and not held.exact.all():
+            saved = outcome(positions[held.exact], Result.UPLOADED)
+            return self._after_failure(work, state, errors, int((~held.exact).sum()), saved)
         # A row whose only change is to clear a field reads the same whether it was refused or ignored.
         landed = held.agrees & ~flagged(np.array(list(errors), np.int64), state.count)
-        if status is Status.FAILED:
-            # With nothing saved, no read can confirm the errors' order. So a failure must repeat to be believed.
-            is_believed = state.fruitless or held.exact.any()
-            landed, errors = held.exact, own_faults(errors, int((~held.exact).sum())) if is_believed else {}
         outcomes = uploaded(positions, held, landed) + rejected(positions, errors)
         if outcomes:
             return self._advance(work, state, outcomes)
         shown = list(errors.values()) or results.first_errors
-        if status is Status.FAILED or any(error.is_passing for error in shown):
+        if any(error.is_passing for error in shown):
             return self._after_nothing_landed(work, state, shown)
         # Every row was refused or dropped, and nothing says which error is whose.
         reason = RowError(" ".join(list(dict.fromkeys(error.words for error in shown))[:3])).reason

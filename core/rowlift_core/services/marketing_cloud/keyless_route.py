@@ -18,7 +18,6 @@ from rowlift_core.services.marketing_cloud.async_calls import (
     Results,
     Status,
     counts_agree,
-    own_faults,
     status_of,
     submit,
 )
@@ -30,6 +29,7 @@ _SECONDS_BEFORE_WITNESS = 4
 _SECONDS_TO_WATCH = 15  # with a witness
 _SECONDS_TO_WATCH_ALONE = 30
 _LONGEST_QUEUE = 15 * 60  # the vendor's own example waited over 7 minutes
+_MOST_PAGES_TO_CONFIRM_ORDER = 100
 _UNKNOWN = (
     "Marketing Cloud did not confirm this row, and without a primary key Rowlift cannot tell whether it arrived. "
     "Look for it in the data extension in a quarter of an hour, and send it again only if it is missing."
@@ -76,11 +76,12 @@ class KeylessRoute(AsyncRoute):
         refused = flagged(np.array(list(errors), np.int64), state.count)
         added = sending.rowset.count() - (state.before or 0)
         if added == 0 and (status is Status.FAILED or (errors and all(one.is_passing for one in errors.values()))):
-            if state.fruitless and (outcomes := rejected(positions, own_faults(errors, state.count))):
-                return self._advance(work, state, outcomes)
-            return self._after_nothing_landed(work, state, results.first_errors)
-        present = rows_present(self.sending, positions, self.sending.finder())
-        if errors and status is Status.HAS_ERRORS and not (present[refused].any() and not present[~refused].all()):
+            return self._after_failure(work, state, errors, state.count)
+        is_large = sending.rowset.pages_for((state.before or 0) + added) > _MOST_PAGES_TO_CONFIRM_ORDER
+        adds_up = status is Status.HAS_ERRORS and errors and added == state.count - len(errors)
+        present = ~refused if adds_up and is_large else rows_present(sending, positions, sending.finder())
+        is_out_of_order = present[refused].any() and not present[~refused].all()
+        if errors and status is Status.HAS_ERRORS and not is_out_of_order:
             return self._advance(
                 work, state, outcome(positions[~refused], Result.UPLOADED) + rejected(positions, errors)
             )

@@ -74,6 +74,14 @@ class ProofRoute(BulkRoute):
         step = super().step(work)
         return replace(step, doing="Trying Bulk Data Ingest with one row") if isinstance(step, Next) else step
 
+    def recover(self, work: Work) -> Next | Done:
+        state = BulkState(**work.state)
+        if state.stage == Stage.STAGE and work.loss_status == 500:
+            # A shape that the service cannot read may be met with a fault of its own. Each gets a second chance.
+            state = _with_next_shape(state, work.loss) if work.losses % 2 == 0 else state
+            return self._next(work, replace(state, stage=Stage.DISCARD))
+        return super().recover(work)
+
     def _after_refusal(self, work: Work, state: BulkState, refusal: BulkRefused) -> Next | Done:
         why = quoted(str(refusal))
         if not state.setbacks and self._job(state).phase() is not Phase.OPEN:
