@@ -1,7 +1,6 @@
 import csv
 import gzip
 import io
-import locale
 import random
 import zipfile
 
@@ -141,6 +140,8 @@ def test_choices_are_obeyed_and_reported(read):
         ("utf-32", "Łucja"),
         ("cp1252", "Renée"),
         ("cp1250", "Małgorzata Wiśniewska"),
+        ("cp1252", "Begoña Muñoz Peña"),
+        ("cp1254", "Ayşe Çağla Yılmaz Doğan"),
         ("cp1251", "Ольга Петрова"),
         ("cp932", "山田さくら"),
     ],
@@ -151,8 +152,7 @@ def test_one_accent_at_the_end_of_a_long_file(read, encoding, name):
     assert sheet.found.encoding in ENCODINGS
 
 
-def test_a_western_computer_reads_spanish_names_as_western(read, monkeypatch):
-    monkeypatch.setattr(locale, "getencoding", lambda: "cp1252")
+def test_spanish_names_are_read_as_western(read):
     names = ["José García", "María Muñoz", "Inés Hernández", "Raúl Ibáñez"]
     assert read("\n".join(["Name", *names]).encode("cp1252")).cells["Name"].to_pylist() == names
 

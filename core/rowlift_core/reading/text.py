@@ -3,7 +3,6 @@
 import codecs
 import gzip
 import io
-import locale
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -52,16 +51,14 @@ ENCODINGS = MappingProxyType(
     }
 )
 
-# A list of names says little about its language, and Muñoz in one of these is Muńoz in another. Excel saves
-# in the computer's own code page, so on a computer that has one, its look-alikes are not considered.
-_LOOK_ALIKES = MappingProxyType(
-    {"cp1252": ("cp1250", "iso8859-2", "cp1257", "cp1258"), "cp1254": ("cp1252", "iso8859-15")}
-)
+# A list of names says little about its language, and Muñoz in one code page is Muńoz in the next. Close calls go
+# to the one that most spreadsheets are saved in.
+_COMMONEST, _HEAD_START = "cp1252", 1.5
 
 PIECE_BYTES = 4 * 1024**2
 OPENING_BYTES = 256 * 1024
 _SAMPLE_BYTES = 16 * 1024
-_ENDS_CELL = byte_set(b'\0\t\n\r",;<>')
+_ENDS_WORD = byte_set(b'\0\t\n\r ",;<>')
 
 # Stands for bytes that did not decode until their cell is known. Unicode reserves it for such private use,
 # whereas U+FFFD may be in the file already.
@@ -117,17 +114,17 @@ def choose_encoding(source: Source, chosen: str | None) -> str:
     import chardet
 
     sample = _sample(source)
-    found = chardet.detect(
+    guesses = chardet.detect_all(
         sample,
         max_bytes=len(sample) + 1,
         prefer_superset=True,
         compat_names=False,
-        include_encodings=[*ENCODINGS, "utf-8-sig"],
-        exclude_encodings=_LOOK_ALIKES.get(locale.getencoding()),
-    )["encoding"]
-    if found is None:
+        include_encodings=[*ENCODINGS, "utf-8-sig", "iso8859-9"],
+    )
+    found = max(guesses, key=lambda one: one["confidence"] * (_HEAD_START if one["encoding"] == _COMMONEST else 1))
+    if found["encoding"] is None:
         raise not_a_table()
-    return codecs.lookup(found).name.removesuffix("-sig")
+    return codecs.lookup(found["encoding"]).name.removesuffix("-sig")
 
 
 def utf8_pieces(source: Source, encoding: str) -> Iterator[bytes]:
@@ -180,7 +177,7 @@ def _sample(source: Source) -> bytes:
         return codecs.BOM_UTF8
     if opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in opening[:4]:
         return opening[:_SAMPLE_BYTES]
-    cells: list[bytes] = []
+    words: list[bytes] = []
     room = _SAMPLE_BYTES
     rest = b""
     for piece in chain(source.pieces("Looking through the file"), [b"\n"]):
@@ -189,14 +186,14 @@ def _sample(source: Source) -> bytes:
         if data.isascii():
             continue
         codes = np.frombuffer(data, np.uint8)
-        ends = np.flatnonzero(_ENDS_CELL[codes])
+        ends = np.flatnonzero(_ENDS_WORD[codes])
         bounds = np.concatenate([[0], ends + 1])
         rest = data[bounds[-1] :]
         unusual = np.flatnonzero(codes[: bounds[-1]] > 127)[:room]
-        for cell in np.unique(np.searchsorted(ends, unusual)).tolist():
-            cells.append(data[bounds[cell] : ends[cell]])
-            room -= len(cells[-1])
+        for word in np.unique(np.searchsorted(ends, unusual)).tolist():
+            words.append(data[bounds[word] : ends[word]])
+            room -= len(words[-1])
             if room <= 0:
-                return b",".join(cells)
+                return b" ".join(words)
         limits.check_row_bytes(len(rest))
-    return b",".join(cells)
+    return b" ".join(words)
