@@ -72,8 +72,8 @@ def merge(
         columns = [take(values[binding.field.name], rows).fill_null("") for binding in whole]
         filled = ~is_blank(columns[0])
         chosen = _first_filled(filled, starts)
-        unlike = [_unlike(pc.utf8_lower(one), pc.utf8_lower(take(one, chosen[group]))) for one in columns]
-        clash = np.bincount(group[filled & unlike[0] & np.any(unlike[1:], axis=0)], minlength=len(starts)) > 0
+        differ = [_unlike(pc.utf8_lower(one), pc.utf8_lower(take(one, chosen[group]))) for one in columns]
+        clash = np.bincount(group[filled & differ[0] & np.any(differ[1:], axis=0)], minlength=len(starts)) > 0
         if clash.any():
             disputes = [(name, flags & ~clash if name == whole[0].heading else flags) for name, flags in disputes]
             disputes.append((whole[0].heading, clash & undecided))
