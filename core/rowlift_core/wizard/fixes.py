@@ -35,7 +35,8 @@ class Group:
     """DISAGREE and AMBIGUOUS rows can also be decided one by one, and NOT_ALLOWED values mapped one by one."""
 
     cause: Cause | Trouble
-    heading: str
+    subject: str  # the column, where there is one
+    title: str
     advice: str
     examples: tuple[str, ...]
     rows: Positions
@@ -45,6 +46,11 @@ class Group:
     fixes: tuple[Fix, ...]
     unknown: Column | None = None  # each row's value, where these can be mapped to others
     known: tuple[str, ...] = ()  # what they might be mapped to
+    examples_are_values: bool = True  # rather than sentences
+
+    @property
+    def heading(self) -> str:
+        return f"{self.subject}: {self.title[:1].lower()}{self.title[1:]}" if self.subject else self.title
 
     @property
     def key(self) -> tuple[str, str, str | None]:
@@ -71,13 +77,12 @@ def slip_groups(checked: Checked) -> list[Group]:
             emails = checked.values[binding.field.name]
             for slip in email_slips(emails):
                 if len(rows := slip.rows[~checked.left_out[slip.rows]]):
-                    heading, fix = f"{column}: did you mean {slip.likely}?", partial(_mend_domain, column, slip, rows)
+                    title, fix = f"Did you mean {slip.likely}?", partial(_mend_domain, column, slip, rows)
                     advice = f"{slip.typed} looks like a typing slip. It is sent as typed unless you change it."
                     examples = tuple(readable(take(emails, rows[:_EXAMPLES])).to_pylist())
                     fixes = (Fix(f"Change to {slip.likely}", fix),)
-                    groups.append(
-                        Group(Trouble.OTHER, heading, advice, examples, rows, False, binding.field.name, None, fixes)
-                    )
+                    name = binding.field.name
+                    groups.append(Group(Trouble.OTHER, column, title, advice, examples, rows, False, name, None, fixes))
     return groups
 
 
@@ -113,7 +118,8 @@ def _group(problem: Problem, checked: Checked, answers: Answers, destination: De
     one_cell = binding is not None and problem.rejects and len(binding.sources) == 1
     return Group(
         cause=problem.cause,
-        heading=f"{binding.heading}: {problem.title.lower()}" if binding else problem.title,
+        subject=binding.heading if binding else "",
+        title=problem.title,
         advice=f"The value {problem.message}" if is_fault else problem.message,
         examples=tuple(examples),
         rows=problem.rows,
@@ -123,6 +129,7 @@ def _group(problem: Problem, checked: Checked, answers: Answers, destination: De
         fixes=tuple(fixes),
         unknown=unknown,
         known=known,
+        examples_are_values=problem.values is not None,
     )
 
 
@@ -149,7 +156,9 @@ def _fixes(problem: Problem, binding: Binding | None, answers: Answers) -> Itera
             touched = np.intersect1d(rows, np.concatenate([NO_POSITIONS, *answers.edits.edited.values()]))
             if len(touched):
                 yield Fix("Use the rows that I corrected", lambda now: now.with_edits(now.edits.vouching_for(touched)))
-    yield Fix("Leave out", lambda now: now.with_edits(now.edits.leaving_out(rows)))
+    yield Fix(
+        "Leave them out" if len(rows) > 1 else "Leave it out", lambda now: now.with_edits(now.edits.leaving_out(rows))
+    )
 
 
 def _value_fixes(problem: Problem, binding: Binding) -> Iterator[Fix]:

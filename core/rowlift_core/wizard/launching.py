@@ -3,6 +3,7 @@
 import numpy as np
 
 from rowlift_core.accounts import Account
+from rowlift_core.columns import take
 from rowlift_core.errors import RowliftError
 from rowlift_core.mapping.recipe import Recipe
 from rowlift_core.services.batches import Result
@@ -123,6 +124,7 @@ def retry(context: Context, upload: Upload, account: Account | None = None, watc
         raise RowliftError("This upload has no failed rows to fix.")
     wizard = Wizard(context)
     wizard.take_up(record.sheet.only(failed), upload.summary.recipe, upload.summary.file_path)
+    wizard.earlier_reasons = take(record.results.reasons, failed)
     wizard.use_account(account or account_for(context, upload))
     if complaints := wizard.set_target(wizard.recipe.target, watch):
         raise RowliftError(" ".join(complaints))

@@ -1,20 +1,25 @@
 """The Match page's lines, the fields that it offers, and the changes that it makes to the matches."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from rowlift_core.checking.checked import Checked
 from rowlift_core.errors import RowliftError
 from rowlift_core.mapping.fields import Field, Holds
-from rowlift_core.mapping.recipe import Service
+from rowlift_core.mapping.recipe import Recipe, Service
 from rowlift_core.mapping.rules import Match, Rule
-from rowlift_core.mapping.slots import PROGRAM_STATUS, ConnectionSlot, TagSlot, slot_of
+from rowlift_core.mapping.slots import PROGRAM_STATUS, ConnectionSlot, TagSlot, matches_of, slot_of
 from rowlift_core.mapping.suggesting.suggest import Suggestion, suggest
+from rowlift_core.reading.sheet import Sheet
 from rowlift_core.services.action_builder.person_fields import ADDED_PREFIX
 from rowlift_core.services.connector import Destination
+from rowlift_core.watch import Watch
 from rowlift_core.wizard.answers import Answers
+from rowlift_core.wizard.fitting import fit_columns, fit_fields
+from rowlift_core.wizard.memory import without_overwrite
 from rowlift_core.wizard.wizard import Wizard
+from rowlift_core.words import loose
 
 # These say where a value comes from and how it is cut up. The rest of a rule is about its field.
 _SOURCE_KEYS = {"column", "columns", "value", "join", "part", "split", "item", "case"}
@@ -32,17 +37,72 @@ class Line:
     repeats: bool = False  # the line above is for the same column
 
 
-def first_suggestions(wizard: Wizard) -> tuple[Suggestion, ...]:
-    """Apply the sure suggestions, unless a recipe or the user has matched columns already: then only offer them."""
-    assert wizard.destination is not None
-    matches = wizard.answers.matches
-    if all(match.field == PROGRAM_STATUS for match in matches):
-        return wizard.suggest()
-    remembered = wizard.context.memory.choices(wizard.recipe, wizard.destination.title)
-    return tuple(suggest(wizard.answers.edits.cells, wizard.destination.fields, matches, remembered))
+@dataclass(frozen=True, eq=False)
+class Matching:
+    """Everything that the Match page draws, short of checking the rows."""
+
+    sheet: Sheet
+    answers: Answers
+    destination: Destination
+    lines: tuple[Line, ...]
+    fields: tuple[Field, ...]  # those to choose from
+    missing: tuple[Field, ...]
+    obstacle: str | None
+    can_undo: bool
+    can_redo: bool
+
+    @property
+    def takes_slots(self) -> bool:
+        return self.answers.recipe.service is Service.ACTION_BUILDER
+
+    @property
+    def sure_offers(self) -> list[Suggestion]:
+        return [one for line in self.lines for one, _ in line.offers if one.sure]
 
 
-def lines(answers: Answers, destination: Destination, suggestions: Sequence[Suggestion]) -> list[Line]:
+class Suggester:
+    """Suggests once for a file and a destination, so that going back and forth undoes nothing."""
+
+    def __init__(self) -> None:
+        self._sheet: Sheet | None = None
+        self._place: object = None
+        self._found: tuple[Suggestion, ...] = ()
+
+    def suggestions(self, wizard: Wizard) -> tuple[Suggestion, ...]:
+        """The sure ones are applied, unless a recipe or the user has matched columns already."""
+        destination, matches = wizard.destination, wizard.answers.matches
+        if destination is None or wizard.account is None:
+            raise RowliftError("Go back, and choose where the rows should go.")
+        place = wizard.account.identity, destination.title, [field.name for field in destination.fields]
+        if wizard.sheet is not self._sheet or place != self._place:
+            if all(match.field == PROGRAM_STATUS for match in matches):
+                self._found = wizard.suggest()
+            else:
+                remembered = wizard.context.memory.choices(wizard.recipe, destination.title)
+                self._found = tuple(suggest(wizard.answers.edits.cells, destination.fields, matches, remembered))
+            self._sheet, self._place = wizard.sheet, place
+        wizard.suggestions = self._found  # so that the ones turned down are remembered
+        return self._found
+
+
+def matching_of(wizard: Wizard, suggestions: Sequence[Suggestion]) -> Matching:
+    sheet, destination, answers = wizard.sheet, wizard.destination, wizard.answers
+    assert sheet is not None
+    assert destination is not None
+    return Matching(
+        sheet=sheet,
+        answers=answers,
+        destination=destination,
+        lines=tuple(_lines(answers, destination, suggestions)),
+        fields=tuple(_offered_fields(destination, answers.matches, answers.recipe.service)),
+        missing=tuple(wizard.missing()),
+        obstacle=wizard.unmatched(),
+        can_undo=wizard.can_undo,
+        can_redo=wizard.can_redo,
+    )
+
+
+def _lines(answers: Answers, destination: Destination, suggestions: Sequence[Suggestion]) -> list[Line]:
     """In the file's order, with the fixed values last."""
     matches = answers.matches
     reasons = {(one.match.field, one.match.rule.sources): one.reason for one in suggestions}
@@ -63,7 +123,7 @@ def lines(answers: Answers, destination: Destination, suggestions: Sequence[Sugg
     return [line for its in by_column.values() for line in its]
 
 
-def offered_fields(destination: Destination, matches: Sequence[Match], service: Service) -> list[Field]:
+def _offered_fields(destination: Destination, matches: Sequence[Match], service: Service) -> list[Field]:
     """The destination's fields, then each matched connection's own tags, and one more connection of its kind."""
     fields = {field.name: field for field in destination.fields if not field.hidden}
     more = _connection_fields(fields, matches) if service is Service.ACTION_BUILDER else ()
@@ -102,7 +162,16 @@ def putting(answers: Answers, old: Match | None, new: Match, field: Field) -> An
         displaces = moves and field.holds is not Holds.SEVERAL
         return [one for one in others if one != new and not (displaces and one.field == new.field)]
 
-    return answers.with_matches([*kept(before), new, *kept(after)])
+    answers = answers.with_matches([*kept(before), new, *kept(after)])
+    # What becomes of a stored value is decided for the field, however many columns fill it.
+    return answers.with_rule(new.field, write=new.rule.write) if old and old.rule.write != new.rule.write else answers
+
+
+def remapped(rule: Rule, chosen: Mapping[str, str | None]) -> Rule:
+    """Send some values as others. None takes an earlier choice back."""
+    decided = set(map(loose, chosen))
+    kept = {typed: sent for typed, sent in rule.map.items() if loose(typed) not in decided}
+    return rule.changed(map=kept | {typed: sent for typed, sent in chosen.items() if sent is not None})
 
 
 def removing(answers: Answers, match: Match) -> Answers:
@@ -116,6 +185,41 @@ def accepting(answers: Answers, suggestions: Iterable[Suggestion]) -> Answers:
         if all(match.field != one.match.field for match in matches):
             matches.append(one.match)
     return answers.with_matches(matches)
+
+
+def other_destination(wizard: Wizard, recipe: Recipe, watch: Watch) -> str | None:
+    """The title of the destination that a recipe names, where that is another one in this account."""
+    connector, destination = wizard.connector, wizard.destination
+    assert connector is not None
+    assert destination is not None
+    if recipe.service is not wizard.recipe.service:
+        raise RowliftError(
+            f"That recipe is for {recipe.service.label}, and these rows are going to {wizard.recipe.service.label}. "
+            "Open another recipe, or go back and choose another destination."
+        )
+    try:
+        with wizard.watching(watch):
+            title = connector.open(without_overwrite(recipe).target).title
+    except RowliftError:
+        if recipe.target.subdomain:  # made for another organization, perhaps
+            raise
+        return None
+    return None if title == destination.title else title
+
+
+def adopt(wizard: Wizard, recipe: Recipe, watch: Watch, *, with_destination: bool) -> list[str]:
+    """Take a recipe's matches and settings, keeping the file as it was read. Says what of it did not fit."""
+    if with_destination:
+        wizard.set_target(without_overwrite(recipe).target, watch)
+    assert wizard.destination is not None
+    answers, own = wizard.answers, wizard.recipe
+    kept, lacking = fit_columns(matches_of(recipe), answers.edits.cells.column_names, {})
+    kept, unknown = fit_fields(kept, wizard.destination)
+    if all(match.field != PROGRAM_STATUS for match in kept):
+        kept += (match for match in answers.matches if match.field == PROGRAM_STATUS)
+    file = own.file.model_copy(update={"hidden_rows": recipe.file.hidden_rows or own.file.hidden_rows})
+    wizard.change(replace(answers, recipe=recipe.changed(target=own.target, file=file)).with_matches(kept))
+    return lacking + unknown
 
 
 def misfits(checked: Checked) -> dict[str, int]:

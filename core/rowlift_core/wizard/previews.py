@@ -1,6 +1,8 @@
 """The file's values beside what will be sent, for the Match page and `preview`."""
 
 from dataclasses import dataclass
+from functools import cache
+from zoneinfo import available_timezones
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +10,7 @@ import pyarrow.compute as pc
 
 from rowlift_core.checking.checked import Checked
 from rowlift_core.checking.filling import Binding, fill, readable
-from rowlift_core.columns import Column, take
+from rowlift_core.columns import Column
 from rowlift_core.comparing.differences import keeping_opt_outs
 from rowlift_core.mapping.fields import ITEM_SEPARATOR, Field, Kind
 from rowlift_core.mapping.rules import Rule
@@ -16,11 +18,13 @@ from rowlift_core.mapping.values.advice import closest_allowed
 from rowlift_core.mapping.values.convert import convert
 from rowlift_core.mapping.values.outcome import Hints
 from rowlift_core.mapping.values.shaping import shape
+from rowlift_core.mapping.values.spelling import unaccented
 
 _MOST_VALUES = 300
 _SAMPLED_ROWS = 2000
 _EXAMPLE_ROWS = 200
 _EXAMPLES = 6
+_REGIONS = ("Africa/", "America/", "Antarctica/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Indian/", "Pacific/")
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,7 @@ class SentValue:
     binding: Binding
     text: str | None  # None where nothing is sent, "" where the field is cleared
     problem: str | None
+    rejects: bool
 
 
 @dataclass(frozen=True)
@@ -71,12 +76,16 @@ def sent_values(checked: Checked) -> pa.Table:
 
 
 def sent_row(checked: Checked, position: int) -> list[SentValue]:
-    problems = {problem.field: sentence for problem, sentence in reversed(checked.problems_at(position))}
+    found = checked.problems_at(position)
+    problems = {problem.field: sentence for problem, sentence in reversed(found)}
+    rejecting = {problem.field for problem, _ in found if problem.rejects}
     row = []
     for binding in checked.bindings:
         if not binding.field.hidden:
-            cell = keeping_opt_outs(binding, take(checked.values[binding.field.name], np.array([position])))
-            row.append(SentValue(binding, readable(cell)[0].as_py(), problems.get(binding.field.name)))
+            name = binding.field.name
+            text = keeping_opt_outs(binding, checked.values[name][position : position + 1])[0].as_py()
+            shown = text and text.replace(ITEM_SEPARATOR, "; ")
+            row.append(SentValue(binding, shown, problems.get(name), name in rejecting))
     return row
 
 
@@ -91,6 +100,22 @@ def examples(cells: pa.Table, field: Field, rule: Rule, phone_country: str) -> l
         if text and text not in found and len(found) < _EXAMPLES:
             found[text] = Example(text, sent, titles.get(row))
     return list(found.values())
+
+
+@cache
+def time_zones() -> tuple[str, ...]:
+    return tuple(sorted(name for name in available_timezones() if name == "UTC" or name.startswith(_REGIONS)))
+
+
+@cache
+def countries() -> tuple[tuple[str, str], ...]:
+    """Each country's name and code, for reading phone numbers that have no country code."""
+    import phonenumbers
+    import pycountry
+
+    dialled = (one for one in pycountry.countries if one.alpha_2 in phonenumbers.SUPPORTED_REGIONS)
+    named = ((dict(one).get("common_name") or one.name, one.alpha_2) for one in dialled)
+    return tuple(sorted(named, key=lambda pair: unaccented(pair[0])))
 
 
 def allowed_values(field: Field) -> tuple[str, ...]:

@@ -3,7 +3,8 @@
 It comes in two stages: `after_check` is quick and makes no call, and `after_comparing` reads the service.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from pathlib import Path
 
@@ -13,8 +14,10 @@ from numpy.typing import NDArray
 
 from rowlift_core.checking.checked import Checked
 from rowlift_core.checking.problems import Problem
-from rowlift_core.columns import NO_POSITIONS, Mask, Positions, flagged
+from rowlift_core.columns import NO_POSITIONS, Column, Mask, Positions, flagged
 from rowlift_core.comparing.comparison import Comparison
+from rowlift_core.reading.sheet import Sheet
+from rowlift_core.services.connector import Choice
 from rowlift_core.upload.ledger import results_of_check
 from rowlift_core.upload.report import save_report
 from rowlift_core.watch import Watch
@@ -41,6 +44,7 @@ class RowState(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Review:
+    sheet: Sheet  # as it was read
     answers: Answers
     checked: Checked
     sent: pa.Table  # each visible field's column as it would be sent
@@ -52,8 +56,11 @@ class Review:
     edited: Positions
     looked_up: tuple[Problem, ...]  # those of the problems that only the service could tell
     obstacle: str | None  # why it cannot be compared yet
+    earlier_reasons: Column | None  # in a retry, why each row failed before
+    can_limit: bool  # to only creating or only updating
     can_undo: bool
     can_redo: bool
+    candidates: Mapping[int, tuple[Choice, ...]] = field(default_factory=dict)  # for ambiguous rows
     comparison: Comparison | None = None
     outlook: Outlook | None = None
 
@@ -84,7 +91,8 @@ def after_check(wizard: Wizard, watch: Watch, earlier: Review | None = None) -> 
         slips = [one for one in earlier.slips if not touched[one.rows].any()]
     if looked_up:
         checked = replace(checked, problems=(*checked.problems, *looked_up))
-    return _review(wizard, checked, compared, tuple(looked_up), tuple(slips))
+    review = _review(wizard, checked, compared, tuple(looked_up), tuple(slips))
+    return replace(review, candidates=earlier.candidates) if earlier else review
 
 
 def after_comparing(wizard: Wizard, watch: Watch) -> Review:
@@ -99,7 +107,16 @@ def after_comparing(wizard: Wizard, watch: Watch) -> Review:
     watch.check()
     looked_up = checked.problems[len(wizard.check().problems) :]
     review = _review(wizard, checked, compared, looked_up, tuple(slip_groups(checked)))
-    return replace(review, comparison=comparison, outlook=ahead)
+    return replace(review, candidates=comparison.candidates, comparison=comparison, outlook=ahead)
+
+
+def putting_back(answers: Answers, rows: Positions, sheet: Sheet) -> Answers:
+    """Rows that are left out for being hidden can come back singly too, and the other hidden ones stay out."""
+    edits = answers.edits
+    if answers.recipe.file.hidden_rows == "skip" and np.isin(rows, sheet.hidden).any():
+        answers = answers.with_recipe(file=answers.recipe.file.model_copy(update={"hidden_rows": "include"}))
+        edits = edits.leaving_out(sheet.hidden)
+    return answers.with_edits(edits.putting_back(rows))
 
 
 def save_problems(path: Path, review: Review, source: Path | None, watch: Watch) -> int:
@@ -114,16 +131,20 @@ def _review(
     looked_up: tuple[Problem, ...],
     slips: tuple[Group, ...],
 ) -> Review:
+    sheet, destination = wizard.sheet, wizard.destination
+    assert sheet is not None
+    assert destination is not None
     answers, states = wizard.answers, compared.copy()
     states[checked.merged] = RowState.MERGED
     states[checked.rejected] = RowState.REJECTED
     states[checked.left_out] = RowState.LEFT_OUT
-    problems = tuple(problem_groups(checked, answers, wizard.destination))
+    problems = tuple(problem_groups(checked, answers, destination))
     troubled = checked.rejected.copy()
     for group in problems + slips:
         troubled[group.rows] = True
     edited = flagged(np.concatenate([NO_POSITIONS, *answers.edits.edited.values()]), len(checked))
     return Review(
+        sheet=sheet,
         answers=answers,
         checked=checked,
         sent=sent_values(checked),
@@ -135,6 +156,8 @@ def _review(
         edited=np.flatnonzero(edited),
         looked_up=looked_up,
         obstacle=wizard.unmatched() or next((query.text for query in checked.queries), None),
+        earlier_reasons=wizard.earlier_reasons,
+        can_limit=destination.can_look_up and destination.only is None and destination.rows_replaced is None,
         can_undo=wizard.can_undo,
         can_redo=wizard.can_redo,
     )

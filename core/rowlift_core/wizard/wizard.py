@@ -15,6 +15,7 @@ from rowlift_core.accounts import Account
 from rowlift_core.checking.checked import Checked
 from rowlift_core.checking.checker import Checker
 from rowlift_core.checking.edits import Edits
+from rowlift_core.columns import Column
 from rowlift_core.comparing.comparer import Comparer
 from rowlift_core.comparing.comparison import Comparison
 from rowlift_core.errors import RowliftError
@@ -56,6 +57,7 @@ class Wizard:
         self.suggestions: tuple[Suggestion, ...] = ()
         self.checked: Checked | None = None  # None whenever the answers have changed since
         self.comparison: Comparison | None = None  # likewise
+        self.earlier_reasons: Column | None = None  # in a retry, why each row failed before
         self.recipe = Recipe(service=Service.MARKETO)
         self._edits: Edits | None = None
         self._past: list[Answers] = []
@@ -267,6 +269,7 @@ class Wizard:
 
     def _start_on(self, sheet: Sheet, path: Path | None, pasted: str | None, options: ReadOptions | None) -> Sheet:
         self.path, self._pasted, self._only_some_rows, self.destination = path, pasted, False, None
+        self.earlier_reasons = None
         target = without_overwrite(self.recipe).target.changed(status=None, new_fields=())
         self._use_sheet(sheet, Recipe(service=self.recipe.service, target=target, file=options or ReadOptions()))
         return sheet

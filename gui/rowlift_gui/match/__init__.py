@@ -1,0 +1,1 @@
+"""The Match page: which field each column fills, and how."""
