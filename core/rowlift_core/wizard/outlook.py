@@ -43,7 +43,7 @@ def outlook(wizard: Wizard, comparison: Comparison) -> Outlook:
     cost = destination.upload_cost(rows) if len(sending) else Cost(0, 0)
     creates = destination.creates(rows, wizard.recipe) if len(sending) else []
     cautions = [changes.caution for changes in comparison.by_field if changes.looks_wrong]
-    cautions += map(_went_before, earlier_uploads(wizard, fingerprint(sheet))[:1])
+    cautions += map(went_before, earlier_uploads(wizard, fingerprint(sheet))[:1])
     notices = [f"The upload also creates {listed(creates)}."] if creates else []
     return Outlook(
         sentence=_sentence(comparison, destination, account, len(sending), cost),
@@ -72,7 +72,7 @@ def earlier_uploads(wizard: Wizard, print_: str) -> list[Upload]:
     return [one for one in uploads if one.summary.fingerprint == print_ and one.summary.title == destination.title]
 
 
-def _went_before(upload: Upload) -> str:
+def went_before(upload: Upload) -> str:
     summary = upload.summary
     when = f"{summary.started.astimezone():%d %B %Y at %H:%M}".lstrip("0")
     if summary.standing is Standing.UNFINISHED:
