@@ -73,4 +73,7 @@ class Outgoing:
 
 
 def reads_null(column: Column) -> Mask:
-    return mask(pc.match_substring_regex(column, NULL_WORD))
+    """Values are trimmed, so only those of four bytes need a closer look."""
+    found = mask(pc.equal(pc.binary_length(column), 4))
+    found[found] = mask(pc.match_substring_regex(column.filter(found), NULL_WORD))
+    return found
