@@ -39,5 +39,5 @@ def test_patch_is_assignment(chunks, data):
 @given(chunked)
 def test_every_repeated_key_is_found(chunks):
     flat = list(chain(*chunks)) * 2
-    repeats = {at for at, text in enumerate(flat) if text is not None}
+    repeats = {at for at, text in enumerate(flat) if text}
     assert set(repeated_rows(column_of(chunks * 2)).tolist()) == repeats

@@ -56,7 +56,14 @@ def differs(one: Column, other: Column) -> Mask:
 
 def mask(flags: Column) -> Mask:
     """Arrow booleans as NumPy ones, with null as false."""
-    return np.asarray(pc.fill_null(flags, False).to_numpy(zero_copy_only=False), dtype=np.bool_)
+    whole = flags.combine_chunks() if isinstance(flags, pa.ChunkedArray) else flags
+    if not len(whole):
+        return np.zeros(0, np.bool_)
+    whole = whole.fill_null(False) if whole.null_count else whole
+    bits = np.unpackbits(
+        np.frombuffer(whole.buffers()[1], np.uint8), count=whole.offset + len(whole), bitorder="little"
+    )
+    return bits[whole.offset :].view(np.bool_)
 
 
 def where(flags: Column) -> Positions:

@@ -15,7 +15,7 @@ from rowlift_core.checking.problems import Problem, Trouble
 from rowlift_core.columns import Mask, blank_table, flagged, mask, repeated, take_rows
 from rowlift_core.comparing.comparison import Comparison
 from rowlift_core.comparing.differences import difference, keeping_opt_outs
-from rowlift_core.comparing.lookups import BLOCK_ROWS, Lookups, overlay
+from rowlift_core.comparing.lookups import Lookups, overlay
 from rowlift_core.errors import RowliftError
 from rowlift_core.mapping.recipe import Recipe
 from rowlift_core.services.batches import Rows
@@ -23,6 +23,7 @@ from rowlift_core.services.connector import Cost, Destination, Found, Sample
 
 AFFORDABLE_SECONDS = 60
 SAMPLE_CALLS = 10
+_SAMPLE_POOL = 100_000  # the most rows, evenly spread, from which a sample is drawn
 
 
 class Comparer:
@@ -83,7 +84,7 @@ class Comparer:
         names, length = checked.values.column_names, len(checked)
         if self._sample is None:
             ready = np.flatnonzero(checked.ready)
-            pool = ready[:: -(-len(ready) // BLOCK_ROWS)]
+            pool = ready[:: -(-len(ready) // _SAMPLE_POOL)]
             sample = self._destination.sample(take_rows(checked.values, pool), SAMPLE_CALLS, recipe)
             self._sample = Sample(pool[sample.positions], sample.found, sample.scale * len(ready) / len(pool))
         nothing = repeated(None, length)
