@@ -68,6 +68,11 @@ class Page(QWidget):
             self.session.go(self.back_step)
 
     @property
+    def holds_back(self) -> bool:
+        """Whether the later steps must wait for this page, because the wizard lacks what it shows."""
+        return False
+
+    @property
     def is_practice(self) -> bool:
         account = self.session.wizard.account
         return account is not None and account.practice

@@ -19,7 +19,8 @@ def loop(qapp):
 
 
 @pytest.fixture
-def ui(lab, loop, qtbot):
+def ui(lab, loop, qtbot, monkeypatch):
+    monkeypatch.setenv("WAKEPY_FAKE_SUCCESS", "yes")
     driver = Driver(lab)
     yield driver
     driver.close()

@@ -40,6 +40,7 @@ class Driver:
     def _open(self):
         self.window = MainWindow(self.files)
         self.session = self.window.session
+        self.window.failed.connect(lambda error: self.unexpected.append(error))
         self.window.resize(1280, 720)
         self.window.show()
         self.window.activateWindow()
@@ -53,7 +54,7 @@ class Driver:
         self.session.runner.close()
         self.expects_errors, expected = True, self.expects_errors
         self.pump()
-        errors = self.window.unexpected
+        errors = self.unexpected
         self.window.hide()
         self.window.deleteLater()
         self.pump()
@@ -114,8 +115,8 @@ class Driver:
         for _ in range(3):
             QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        if self.window.unexpected and not self.expects_errors:
-            raise self.window.unexpected.pop()
+        if self.unexpected and not self.expects_errors:
+            raise self.unexpected.pop()
 
     def until(self, condition):
         deadline = time.monotonic() + PATIENCE

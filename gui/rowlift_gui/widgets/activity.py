@@ -53,7 +53,9 @@ class Activity(QWidget):
 
     def start(self, job: Job) -> asyncio.Task[object]:
         """Run a coroutine from a slot. A cancel ends it quietly, and a RowliftError goes to the banner."""
-        return self._runner.spawn(self._guarded(job))
+        task = self._runner.spawn(self._guarded(job))
+        task.add_done_callback(lambda _: job.close())  # it never began if the window closed first
+        return task
 
     async def work[T](
         self,

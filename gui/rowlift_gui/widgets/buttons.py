@@ -14,8 +14,6 @@ from rowlift_gui.widgets.text import Elided, Glyph, literal, restyle, tooltip
 
 type Kind = Literal["normal", "primary", "danger", "quiet", "chip", "tile", "step"]
 
-_WIDEST_TEXT = 340
-
 
 class Button(QPushButton):
     """With an `icon` and `icon_only`, the text becomes its tooltip and accessible name."""
@@ -28,9 +26,11 @@ class Button(QPushButton):
         icon: str = "",
         *,
         icon_only: bool = False,
+        widest: int = 340,
     ) -> None:
         super().__init__()
         self._icon_name, self._icon_only, self._icon_color = icon, icon_only, ""
+        self._widest = widest
         self.setProperty("kind", kind)
         self.setAutoDefault(False)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -42,7 +42,7 @@ class Button(QPushButton):
 
     def setText(self, text: str) -> None:
         shown = (
-            "" if self._icon_only else self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, _WIDEST_TEXT)
+            "" if self._icon_only else self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self._widest)
         )
         super().setText(literal(f" {shown}" if shown and self._icon_name else shown))
         self.setAccessibleName(text)

@@ -1,0 +1,1 @@
+"""Adding, testing and managing accounts."""

@@ -1,0 +1,1 @@
+"""The Destination page: service, account and target."""
