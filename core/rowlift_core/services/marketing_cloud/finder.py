@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rowlift_core.columns import Column, Mask, flagged, mask, repeated, take_rows, where
+from rowlift_core.columns import Column, Mask, flagged, mask, patch, repeated, take_rows, where
 from rowlift_core.mapping.fields import ITEM_SEPARATOR, Field, Kind
 from rowlift_core.mapping.values.stored import comparable, from_service
 from rowlift_core.services.marketing_cloud.api import MarketingCloudApi
@@ -82,9 +82,15 @@ class Held:
         keys = [one for one in self.fields if one.key]
         ours, theirs = self.values, _keys_of(self.read, keys)
         index = pc.index_in(as_key(ours.select(theirs.column_names).columns), value_set=as_key(theirs.columns))
-        if index.null_count and not flagged(index.drop_null().to_numpy(), len(theirs)).all():
-            index = pc.coalesce(index, pc.index_in(_loose_keys(ours, keys), value_set=_loose_keys(theirs, keys)))
-        return index
+        unmatched = where(index.is_null())
+        spare = np.flatnonzero(~flagged(index.drop_null().to_numpy(), len(theirs)))
+        if not len(unmatched) or not len(spare):
+            return index
+        loose = pc.index_in(
+            _loose_keys(take_rows(ours.select(theirs.column_names), unmatched), keys),
+            value_set=_loose_keys(take_rows(theirs, spare), keys),
+        )
+        return patch(index, unmatched, pc.take(pa.array(spare, pa.int32()), loose))
 
 
 def _keys_of(read: pa.Table, keys: Sequence[Field]) -> pa.Table:
