@@ -116,3 +116,10 @@ def test_a_stopped_upload_resumes_and_still_reads_back(lab, account):
     assert ended.totals == {"uploaded": 10}
     assert all("Site › Kind" in reason for reason in ended.reasons.values())
     assert len(account.connections("Dogwood Annex")) == 10
+
+
+def test_a_partly_saved_record_is_not_taken_for_a_namesakes(lab, account):
+    account.refusal_writes_part, account.read_delay_seconds = True, 3
+    rows = [{"First": "Sam", "Cell": "+376 312 345", "Issues": "Pay"}, {"First": "Sam", "Issues": "Safety"}]
+    assert send(lab, rows).totals == {"uploaded": 2}
+    assert sorted(tag_names(account, one) for one in account.find("Sam")) == [["Pay"], ["Safety"]]

@@ -45,14 +45,17 @@ def test_three_months_of_one_roster(lab, account):
     assert account.entity("custom_id_1:W1").phones == ["13125550101", "17735550199"]
 
 
-def test_a_mostly_unchanged_roster_takes_under_a_quarter_of_a_call_a_row(lab, account):
+def test_a_mostly_unchanged_roster_takes_a_fifth_of_a_call_a_row(lab, account):
     add_crowd(account, 1000, SHIFTS, DEPARTMENTS)
     rows = [crowd_row(number) for number in range(1000)]
     for number in range(0, 1000, 20):
         rows[number] |= {"Shift": SHIFTS[(number + 1) % 3], "Department": DEPARTMENTS[1 + number % 3]}
-    ended = send(lab, rows)
-    assert (ended.totals, set(ended.reasons.values())) == ({"uploaded": 50, "unchanged": 950}, {None})
-    assert len(lab.server.calls) <= 250
+    run = lab.start(rows, recipe_for(rows))
+    lab.server.after = lambda call: call.write and account.untag("custom_id_1:C0", "Job", "Rota", "Night shift")
+    ended = lab.finish(run)
+    assert ended.totals == {"uploaded": 50, "unchanged": 950}
+    assert [number for number, reason in ended.reasons.items() if reason] == [2]
+    assert len(lab.server.calls) <= 200
 
 
 def test_a_few_rows_do_not_read_a_large_campaign(lab, account):

@@ -1,5 +1,7 @@
 import pytest
 
+from rowlift_core.errors import RowliftError
+from rowlift_core.practice.server import Fault, FaultKind
 from rowlift_core.wizard.outlook import outlook
 from tests.support.action_builder import add_crowd, send, tag_names, wizard_for
 
@@ -97,3 +99,21 @@ def test_the_response_being_replaced_is_shown_though_the_file_never_names_it(lab
     comparison = wizard_for(lab, [{"Badge": f"C{number}", "Shift": "Night shift"} for number in range(30)]).compare()
     assert comparison.rows.stored["tag/Job/Rota"].to_pylist() == ["Day shift", "Weekend shift"] * 15
     assert len(lab.server.calls) < 12
+
+
+def test_tags_that_could_not_be_read_are_never_taken_for_none(lab, account):
+    rows = [{"Badge": f"EMP-000{number}", "Issues": "Pay"} for number in (1, 2, 3)]
+    send(lab, rows)
+    wizard = wizard_for(lab, rows)
+    lab.server.interfere = lambda call: Fault(FaultKind.BAD_GATEWAY) if call.path.endswith("taggings") else None
+    with pytest.raises(RowliftError):
+        wizard.compare()
+    lab.server.interfere = None
+    assert wizard.compare().counts.unchanged == 3
+
+
+def test_a_read_back_that_fails_says_that_it_could_not_confirm(lab, account):
+    lab.server.interfere = lambda call: Fault(FaultKind.BAD_GATEWAY) if call.path.endswith("taggings") else None
+    ended = send(lab, [{"First": "Ines", "Shift": "Night shift"}])
+    assert (ended.totals, tag_names(account, "Ines")) == ({"uploaded": 1}, ["Night shift"])
+    assert "could not read back" in ended.reasons[2]

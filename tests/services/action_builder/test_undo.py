@@ -44,10 +44,12 @@ def test_undo_puts_back_all_but_a_later_edit_and_deletes_no_record(lab, account,
     assert (account.tags("Ines"), sites(account, "Ines")) == ([], {})
 
 
-@pytest.mark.parametrize("after", [False, True])
-def test_undo_survives_the_loss_of_each_kind_of_write(lab, account, before, after):
+@pytest.mark.parametrize(
+    ("kind", "after"), [(FaultKind.RESET, True), (FaultKind.SERVER_ERROR, False), (FaultKind.HTML_PAGE, False)]
+)
+def test_undo_survives_the_loss_of_each_kind_of_write(lab, account, before, kind, after):
     send(lab, [{"Badge": "EMP-0001", **WRONG}])
-    spoil_writes(lab, FaultKind.RESET, after=after, numbers=range(1, 30, 1 if after else 2))
+    spoil_writes(lab, kind, after=after, numbers=range(1, 30, 1 if after else 2))
     assert lab.undo().reasons == {2: None}
     assert state(account, "Rosalind Achebe") == before
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from rowlift_core.services.api import Api, Call
-from rowlift_core.services.failures import Busy, KeyRefused
+from rowlift_core.services.failures import Busy, KeyRefused, Lost
 from rowlift_core.services.limiter import Limits
 from rowlift_core.services.replies import Reply
 
@@ -28,6 +28,8 @@ class ActionBuilderApi(Api):
         if reply.status == 429:
             seconds = _PENALTY_SECONDS if reply.retry_after is None else reply.retry_after
             raise Busy("Action Builder asked Rowlift to slow down.", seconds + 2, everyone=True)
+        if reply.ok and reply.content.strip() and reply.json is None:  # even where an empty answer would do
+            raise Lost("The answer was cut short, or came from something other than Action Builder.")
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def separate(campaign: Campaign, record_id: str, parts: Collection[Part]) -> tup
     assert first.end
     if isinstance(first, Link) and first.hide:
         path = campaign.path("people", record_id, "connections", first.end.connection_id or "")
-        return Call("PUT", path, json={"inactive": True}), [first]
+        return Call("PUT", path, json={"inactive": True}, expects_json=False), [first]
     other = first.end.record_id
     marks = [
         one for one in parts if isinstance(one, Mark) and not one.removes and one.end and one.end.record_id == other

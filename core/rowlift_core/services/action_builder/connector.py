@@ -52,7 +52,8 @@ class ActionBuilderConnector(Connector[ActionBuilderApi]):
 
     def _check_subdomain(self, subdomain: str) -> None:
         host = urlsplit(self.api.account.url).hostname or ""
-        if host != "localhost" and not _is_ip_address(host) and host.partition(".")[0] != loose(subdomain):
+        has_subdomain = host != "localhost" and not _is_ip_address(host)
+        if has_subdomain and loose(subdomain) not in (host, host.partition(".")[0]):
             raise RowliftError(
                 f'This recipe is for the organization "{subdomain}", but the account is {host}. Choose that '
                 "organization's account, or correct the recipe's subdomain (org_id in a workflow)."

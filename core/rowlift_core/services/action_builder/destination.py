@@ -46,7 +46,8 @@ class CampaignDestination(Destination):
         self.batches_at_once = api.limits.at_once
         self._catalogue = catalogue
         self._groundwork = Groundwork(api, catalogue)
-        self._lookup = Lookup(api, catalogue)
+        self._list_lengths: dict[str, int] = {}  # outlives the reads, because it only steers the choice of route
+        self._lookup = Lookup(api, catalogue, self._list_lengths)
         self._looking = threading.Lock()
         self._last_newcomers: Newcomers | None = None
         self._dropped_prefixes: set[str] = set()
@@ -93,7 +94,7 @@ class CampaignDestination(Destination):
         return replace(found, stored=pa.table(stored))
 
     def forget_reads(self) -> None:
-        self._lookup = Lookup(self.api, self._catalogue)
+        self._lookup = Lookup(self.api, self._catalogue, self._list_lengths)
         self.fields = self._catalogue.fields()
         self._dropped_prefixes.clear()
 
@@ -119,7 +120,7 @@ class CampaignDestination(Destination):
 
     def step(self, work: Work, recipe: Recipe) -> Next | Done:
         if READ_BACK in work.state:
-            return read_back(self.api, self._catalogue, self._newcomers(work.all_rows), work)
+            return read_back(self.api, self._catalogue, self._newcomers(work.all_rows), self._list_lengths, work)
         return self._writer(work).step() if len(work.positions) else self._groundwork.step(work)
 
     def recover(self, work: Work, recipe: Recipe) -> Next | Done:

@@ -15,8 +15,9 @@ from rowlift_core.services.api import Api
 from rowlift_core.services.batches import State, Work
 from rowlift_core.services.failures import Lost
 
-# A write may still be under way, or not show yet, for this long after it left.
-_SETTLING = timedelta(seconds=6)
+# A write that was answered may not show for this long. One that was not may also still be under way.
+LAG_SECONDS = 3
+_SETTLING = timedelta(seconds=2 * LAG_SECONDS)
 _CLOCK_NOTE = "clock"
 _MARGIN = timedelta(seconds=30)
 _MARGIN_FOR_UNKNOWN_CLOCK = timedelta(hours=26)
@@ -54,12 +55,15 @@ class Search:
     kind: EntityType
     sent: Identity
     known_to_be_others: Collection[str] = ()
-    # What sets apart each of the file's other new rows of this name.
+    # What sets apart each other row of this name that may be on its way.
     namesakes: Callable[[], Sequence[frozenset[Clue]]] = tuple
 
     def after_refusal(self) -> Sighting:
-        """One look, in case a refused record was saved without its contact details."""
-        return self._by_filter() if self.sent.ids else self._among_changed()
+        """In case a refused record was saved without its contact details."""
+        if not self.sent.ids:
+            return self._among_changed()
+        first = self._by_filter()
+        return first if first.record else self._among_changed(_MARGIN)
 
     def after_loss(self) -> Sighting:
         first = self._by_filter() if self.sent.marks else self._among_changed()
@@ -74,9 +78,9 @@ class Search:
             return self._judge(directory)
         return self._among_changed()
 
-    def _among_changed(self) -> Sighting:
+    def _among_changed(self, margin: timedelta = _MARGIN_FOR_UNKNOWN_CLOCK) -> Sighting:
         directory = Directory(self.api, self.catalogue)
-        margin = _MARGIN if _CLOCK_NOTE in self.work.notes else _MARGIN_FOR_UNKNOWN_CLOCK
+        margin = _MARGIN if _CLOCK_NOTE in self.work.notes else margin
         directory.list_changed(f"{(self._sent_at - margin).astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}")
         return self._judge(directory)
 

@@ -1,7 +1,7 @@
 """Creates, first and once, the tag responses and the records that the rows need and the user agreed to."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
 import pyarrow.compute as pc
@@ -17,7 +17,7 @@ from rowlift_core.services.action_builder.pages import read_list
 from rowlift_core.services.action_builder.parts import Detail
 from rowlift_core.services.action_builder.person_fields import EntityType, items_of
 from rowlift_core.services.action_builder.records import Entity, Tag, unwrapped
-from rowlift_core.services.action_builder.refusals import keeps_failing, refusal
+from rowlift_core.services.action_builder.refusals import count_faults, keeps_failing, refusal
 from rowlift_core.services.api import Api, Call
 from rowlift_core.services.batches import REMARK, Done, Next, Rows, Work
 from rowlift_core.words import loose
@@ -31,6 +31,7 @@ class Need:
     note: str
     field: str
     name: str
+    faults: int = 0
 
 
 class Groundwork:
@@ -76,7 +77,8 @@ class Groundwork:
                 return self._refused(need, "Action Builder now has more than one record of that name.")
         elif tag := self._find_response(need) or (wait_until_settled(self._api, work) and self._find_response(need)):
             return self._adopt(need, tag)
-        return self._refused(need, work.loss) if keeps_failing(work, retries) else Next(work.state)
+        need = replace(need, faults=count_faults(work, need.faults))
+        return self._refused(need, work.loss) if keeps_failing(need.faults, retries) else Next(asdict(need))
 
     def _responses(self, rows: Rows) -> Iterator[Need]:
         for name, column in self._catalogue.tag_columns(rows.changes.column_names).items():

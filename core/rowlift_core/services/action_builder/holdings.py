@@ -35,10 +35,10 @@ class TagNeed:
 class Holdings:
     """Remembers what it has read, so each moment that needs fresh facts makes its own."""
 
-    def __init__(self, api: Api, campaign: Campaign, *, quietly: bool = False) -> None:
+    def __init__(self, api: Api, campaign: Campaign, lengths: dict[str, int] | None = None) -> None:
         self._campaign = campaign
-        self._tagging_lists = Lists(api, self._keep_taggings, "" if quietly else "Reading tags")
-        self._connection_lists = Lists(api, self._keep_connections, "" if quietly else "Reading connections")
+        self._tagging_lists = Lists(api, self._keep_taggings, "Reading tags", lengths=lengths)
+        self._connection_lists = Lists(api, self._keep_connections, "Reading connections", lengths=lengths)
         self._owners: dict[str, str] = {}  # by the path of their own list
         self._taggings: defaultdict[str, dict[str, Tagging]] = defaultdict(dict)
         self._connections: dict[frozenset[str], Connection] = {}
@@ -89,6 +89,33 @@ class Holdings:
                 by_field[need.column.field].add(self._tagging_list(need))
         self._answer_tags({tuple(tag.id for tag in field.responses.values()): own for field, own in by_field.items()})
 
+    def skim(self, needs: Sequence[TagNeed]) -> list[TagNeed]:
+        """Look for taggings that were just made, which tend to be at one end of their response's list. Returns the
+        needs that are still unmet. The order of a list is not documented, so one list is tried first."""
+        lists = self._tagging_lists
+        wanted: defaultdict[str, list[TagNeed]] = defaultdict(list)
+        for need in needs:
+            if response := need.column.response(need.values[0]):
+                wanted[self._campaign.path("tags", response.id, "taggings")].append(need)
+
+        def unmet(some: Sequence[TagNeed]) -> list[TagNeed]:
+            return [one for one in some if not self.holds(one.owner, one.column, one.values[0])]
+
+        def nibble(paths: Sequence[str], *, from_end: bool) -> None:
+            for done in range(max((len(wanted[path]) for path in paths), default=0) // PAGE_SIZE + 2):
+                paths = [one for one in paths if done < len(wanted[one]) / PAGE_SIZE + 1 and unmet(wanted[one])]
+                lists.nibble(paths, from_end=from_end)
+
+        long = [path for path, its in wanted.items() if lists.lengths.get(path, 0) > len(its) / PAGE_SIZE + 2]
+        if long and 2 * len(wanted) < len({need.owner for need in needs}):
+            trial = max(long, key=lambda path: len(wanted[path]))
+            for from_end in (True, False):
+                nibble([trial], from_end=from_end)
+                if 2 * len(unmet(wanted[trial])) < len(wanted[trial]):
+                    nibble([path for path in wanted if path != trial], from_end=from_end)
+                    break
+        return unmet(needs)
+
     def _answer_tags(self, owners: Mapping[tuple[str, ...], set[str]]) -> None:
         questions = [
             _Question(frozenset(own), tuple(self._campaign.path("tags", tag, "taggings") for tag in tags))
@@ -127,16 +154,22 @@ def _answer(lists: Lists, questions: Sequence[_Question]) -> None:
         if not all(map(lists.has_begun, shared)):
             lists.begin(shared, optional=True)
             continue
+        for path in own:  # these have no other route, so an earlier failure is tried again
+            lists.failures.pop(path, None)
         lists.finish([*own, *shared], optional=True)
         for path in own:
-            failure = lists.failures.get(path)
-            if failure and not (isinstance(failure, Unlisted) and failure.status == 404):  # its owner has gone
-                raise lists.failures.pop(path)
+            if path in lists.failures and not _has_gone(lists, path):
+                raise lists.failures[path]
+
+
+def _has_gone(lists: Lists, own: str) -> bool:
+    failure = lists.failures.get(own)
+    return isinstance(failure, Unlisted) and failure.status == 404
 
 
 def _still_open(lists: Lists, questions: Sequence[_Question]) -> list[_Question]:
     narrowed = (
-        replace(one, own=frozenset(path for path in one.own if lists.calls_left(path) and path not in lists.failures))
+        replace(one, own=frozenset(path for path in one.own if lists.calls_left(path) and not _has_gone(lists, path)))
         for one in questions
         if any(map(lists.calls_left, one.shared))
     )

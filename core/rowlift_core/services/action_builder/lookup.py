@@ -51,9 +51,9 @@ class _Case:
 class Lookup:
     """Remembers what it has read, so that looking again after an edit costs few calls or none."""
 
-    def __init__(self, api: Api, catalogue: Catalogue) -> None:
+    def __init__(self, api: Api, catalogue: Catalogue, lengths: dict[str, int]) -> None:
         self._catalogue = catalogue
-        self._holdings = Holdings(api, catalogue.campaign)
+        self._holdings = Holdings(api, catalogue.campaign, lengths)
         self._arriving: set[str] = set()
         self.directory = Directory(api, catalogue)
 

@@ -30,10 +30,13 @@ class Newcomers:
         free = [one for one in positions if not awaited.get(one)]
         # In a circle, the later rows make the connections.
         free = free or [one for one in positions if one <= min(awaited[one])]
+        # A record saved without its details looks like that of a row with only a name, so those rows go first.
+        bare = {row.name for one in free if (row := self._identities.get(one)) and not row.marks}
         first: dict[object, int] = {}
         for position in free:
             row = self._identities.get(position)
-            first.setdefault((row.name, row.marks) if row else position, position)
+            if not (row and row.marks and row.name in bare):
+                first.setdefault((row.name, row.marks) if row else position, position)
         return list(first.values())
 
     def repeats(self, so_far: Round) -> set[int]:

@@ -66,8 +66,15 @@ class Lists:
     """Lists of one kind, each page of which is read once and handed to `keep` with the list's path."""
 
     def __init__(
-        self, api: Api, keep: Callable[[str, Sequence[Node]], None], doing: str = "", condition: str | None = None
+        self,
+        api: Api,
+        keep: Callable[[str, Sequence[Node]], None],
+        doing: str = "",
+        condition: str | None = None,
+        lengths: dict[str, int] | None = None,
     ) -> None:
+        """`lengths` are the pages that long lists had when last read, and are kept up to date."""
+        self.lengths = {} if lengths is None else lengths
         self._api = api
         self._keep = keep
         self._doing = doing
@@ -80,9 +87,9 @@ class Lists:
         return path in self._places or path in self.failures
 
     def calls_left(self, path: str) -> int:
-        """Exact once the list has begun, and 1 until then."""
+        """Exact once the list has begun, and a guess until then."""
         place = self._places.get(path)
-        return place.last - len(place.read) if place else 1
+        return place.last - len(place.read) if place else self.lengths.get(path, 1)
 
     def begin(self, paths: Iterable[str], *, optional: bool = False) -> None:
         """Read each first page, which tells how long its list is. An `optional` list that fails joins `failures`."""
@@ -98,6 +105,14 @@ class Lists:
         ]:
             self._read(pages, optional)
 
+    def nibble(self, paths: Iterable[str], *, from_end: bool) -> None:
+        """Read one more page of each of these optional lists, working inwards from one end."""
+        pages = []
+        for path in paths:
+            place = self._places.get(path) or _Place(self.lengths.get(path, 1))
+            pages += [(path, number) for number in (place.unread[-1:] if from_end else place.unread[:1])]
+        self._read(pages, optional=True)
+
     def _read(self, pages: Sequence[tuple[str, int]], optional: bool) -> None:
         def read(page: tuple[str, int]) -> None:
             path, number = page
@@ -110,6 +125,8 @@ class Lists:
                     place = self._places.setdefault(path, _Place())
                     place.read.add(number)
                     place.last = max(place.last, found.last)
+                    if place.last > 1:
+                        self.lengths[path] = place.last
             except (Lost, Unlisted) as failure:
                 if not optional:
                     raise

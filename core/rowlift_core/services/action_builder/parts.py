@@ -184,7 +184,11 @@ def absent(holdings: Holdings, wanted: Sequence[tuple[str, Link | Mark]]) -> lis
         return connection.id if connection else None
 
     marks = [(owner(record, part), part) for record, part in wanted if isinstance(part, Mark)]
-    holdings.read_taggings([TagNeed(one, mark.column, [mark.value]) for one, mark in marks if one])
+    added, removed = (
+        [TagNeed(one, mark.column, [mark.value]) for one, mark in marks if one and bool(mark.removes) == removes]
+        for removes in (False, True)
+    )
+    holdings.read_taggings([*holdings.skim(added), *removed])
 
     def is_done(record: str, part: Link | Mark) -> bool:
         if isinstance(part, Link):

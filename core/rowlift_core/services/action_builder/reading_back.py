@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rowlift_core.services.action_builder.catalogue import Catalogue
+from rowlift_core.services.action_builder.finding_again import LAG_SECONDS
 from rowlift_core.services.action_builder.holdings import Holdings
 from rowlift_core.services.action_builder.newcomers import Newcomers
 from rowlift_core.services.action_builder.pages import Unlisted
@@ -16,7 +17,6 @@ from rowlift_core.services.failures import Lost
 from rowlift_core.words import listed
 
 READ_BACK = "read_back"
-_LAG_SECONDS = 3
 
 
 def plan_read_back(so_far: Round, catalogue: Catalogue) -> list[Batch]:
@@ -27,7 +27,7 @@ def plan_read_back(so_far: Round, catalogue: Catalogue) -> list[Batch]:
     return [Batch({READ_BACK: unchecked})] if unchecked else []
 
 
-def read_back(api: Api, catalogue: Catalogue, newcomers: Newcomers, work: Work) -> Done:
+def read_back(api: Api, catalogue: Catalogue, newcomers: Newcomers, lengths: dict[str, int], work: Work) -> Done:
     positions: list[int] = work.state[READ_BACK]
     rows: dict[str, int] = {}
     wanted: list[tuple[str, Link | Mark]] = []
@@ -38,9 +38,9 @@ def read_back(api: Api, catalogue: Catalogue, newcomers: Newcomers, work: Work) 
             wanted += ((record, part) for part in attachments(parts))
     describe = _not_kept
     try:
-        if wanted := absent(Holdings(api, catalogue.campaign), wanted):
-            api.patience.wait(_LAG_SECONDS, "Checking tags and connections once more.")
-            wanted = absent(Holdings(api, catalogue.campaign), wanted)
+        if wanted := absent(Holdings(api, catalogue.campaign, lengths), wanted):
+            api.patience.wait(LAG_SECONDS, "Checking tags and connections once more.")
+            wanted = absent(Holdings(api, catalogue.campaign, lengths), wanted)
     except Lost, Unlisted:
         describe = _not_confirmed
     by_record: defaultdict[str, list[Link | Mark]] = defaultdict(list)
@@ -57,9 +57,9 @@ def _not_kept(parts: Sequence[Link | Mark]) -> str:
     lost_ends = {part.end.record_id for part in parts if isinstance(part, Link)}
     named = [one for one in parts if isinstance(one, Link) or not (one.end and one.end.record_id in lost_ends)]
     if any(isinstance(part, Mark) and part.removes for part in named):
-        advice = "A tag in a universal section can be removed only by hand, in Action Builder."
-    else:
-        advice = "Check there that it is switched on in this campaign, for this type of record."
+        advice = "A tag in a universal section can be removed only by hand."
+        return f"Action Builder did not carry out {listed(map(str, named))}. {advice}"
+    advice = "Check there that it is switched on in this campaign, for this type of record."
     return f"Action Builder did not keep {listed(map(str, named))}. {advice}"
 
 

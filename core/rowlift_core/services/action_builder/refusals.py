@@ -3,7 +3,7 @@
 from rowlift_core.services.batches import Work
 from rowlift_core.services.replies import Reply
 
-_MOST_FAULTS = 3
+_MOST_FAULTS = 4
 
 
 def refusal(reply: Reply) -> str:
@@ -12,6 +12,10 @@ def refusal(reply: Reply) -> str:
     return "Action Builder gave no reason."
 
 
-def keeps_failing(work: Work, retries: int) -> bool:
-    """Some rows always draw a 500. Other losses are the network's, and no fault of the row."""
-    return work.loss_status == 500 and work.losses >= min(_MOST_FAULTS, retries + 1)
+def count_faults(work: Work, before: int) -> int:
+    """Some writes always draw a 500. Other losses are the network's, and no fault of the row."""
+    return before + 1 if work.loss_status == 500 else 0
+
+
+def keeps_failing(faults: int, retries: int) -> bool:
+    return faults >= min(_MOST_FAULTS, retries + 1)

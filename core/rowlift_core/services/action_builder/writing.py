@@ -2,12 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from datetime import datetime
 
 from rowlift_core.errors import RowliftError
 from rowlift_core.services.action_builder import calls
 from rowlift_core.services.action_builder.catalogue import Catalogue
 from rowlift_core.services.action_builder.directory import Directory
-from rowlift_core.services.action_builder.finding_again import Search, Sighting, clock_note, wait_until_settled
+from rowlift_core.services.action_builder.finding_again import (
+    LAG_SECONDS,
+    Search,
+    Sighting,
+    clock_note,
+    wait_until_settled,
+)
 from rowlift_core.services.action_builder.holdings import Holdings
 from rowlift_core.services.action_builder.identity import By, Identity
 from rowlift_core.services.action_builder.newcomers import Newcomers
@@ -24,7 +31,7 @@ from rowlift_core.services.action_builder.parts import (
 )
 from rowlift_core.services.action_builder.person_fields import PHONE_FIELDS, id_label, prefix_of
 from rowlift_core.services.action_builder.records import Entity, unwrapped
-from rowlift_core.services.action_builder.refusals import keeps_failing, refusal
+from rowlift_core.services.action_builder.refusals import count_faults, keeps_failing, refusal
 from rowlift_core.services.api import Api
 from rowlift_core.services.batches import Done, Next, Outcome, Result, State, Work
 from rowlift_core.words import listed
@@ -42,7 +49,9 @@ class Progress:
     settled: Sequence[str] = ()  # the keys of the parts that have been written or given up
     wrote: bool = False
     warnings: Sequence[str] = ()
+    faults: int = 0  # how many times running the next write has drawn a 500
     refusal: str = ""  # of the last write, until the record has been read to see what it left behind
+    refused_at: str = ""
 
 
 class RecordWriter:
@@ -86,12 +95,13 @@ class RecordWriter:
 
     def recover(self, retries: int) -> Next | Done:
         work = self._work
+        self._progress = replace(self._progress, faults=count_faults(work, self._progress.faults))
         if self._progress.record_id:
             if not self._take_stock() and wait_until_settled(self._api, work):
                 self._take_stock()
         elif done := self._claim(self._search().after_loss()):
             return done
-        if keeps_failing(work, retries) and (parts := self._unsettled()):
+        if keeps_failing(self._progress.faults, retries) and (parts := self._next_write()):
             return self._give_up(parts, f"{work.loss} It did so each time that Rowlift sent this row.")
         return self._go_on()
 
@@ -107,6 +117,11 @@ class RecordWriter:
             one for one in parts if not (isinstance(one, Detail) and prefix_of(one.field) in self._entry.memo.taken)
         ]
 
+    def _next_write(self) -> list[Part]:
+        if (parts := self._next_signup()) or not self._unsettled():
+            return parts
+        return calls.separate(self._catalogue.campaign, self._progress.record_id or "", self._unsettled())[1]
+
     def _sign_up(self, parts: Sequence[Part]) -> None:
         known_id = self._progress.record_id
         for part in parts:
@@ -117,7 +132,9 @@ class RecordWriter:
                 )
         reply = self._api.write(calls.signup(self._catalogue.campaign, self._catalogue.kind, known_id, parts))
         if not reply.ok:
-            self._progress = replace(self._progress, refusal=refusal(reply))
+            self._progress = replace(
+                self._progress, refusal=refusal(reply), refused_at=self._api.clock.now().isoformat()
+            )
             return
         record = Entity.read(unwrapped(reply.json, "person"))
         self._progress = replace(self._progress, record_id=record.id, url=record.url or self._progress.url)
@@ -142,7 +159,8 @@ class RecordWriter:
         why, parts = self._progress.refusal, self._next_signup()
         self._progress = replace(self._progress, refusal="")
         if not self._progress.record_id:
-            done = self._claim(self._search().after_refusal())
+            work = replace(self._work, sent_at=datetime.fromisoformat(self._progress.refused_at))
+            done = self._claim(replace(self._search(), work=work).after_refusal())
             return done or (self._go_on() if self._progress.record_id else self._give_up(parts, why))
         self._take_stock()
         if len(self._next_signup()) < len(parts):  # what the record has by now may have been the cause
@@ -173,7 +191,7 @@ class RecordWriter:
             lambda: [
                 marks
                 for position, marks in self._newcomers.namesakes(self._position).items()
-                if position not in self._work.record_ids
+                if marks and position not in self._work.record_ids
             ],
         )
 
@@ -189,7 +207,7 @@ class RecordWriter:
             self._notes = {f"{_UNSURE_NOTE}{self._position}": True}
             return self._finish(
                 Result.UNKNOWN,
-                "Action Builder's answer was lost, and it has a record of this name that may or may not be this "
+                "Action Builder did not confirm this row, but has a new record of this name that may be the "
                 "row's. Look for it in the campaign before you send the row again.",
             )
         if record:
@@ -200,14 +218,14 @@ class RecordWriter:
     def _take_stock(self, record: Entity | None = None) -> bool:
         """Settle the parts that the record turns out to hold. True if those of the last write all are."""
         record_id, parts = self._progress.record_id or "", self._unsettled()
-        last = self._next_signup() or (parts and calls.separate(self._catalogue.campaign, record_id, parts)[1])
+        last = self._next_write()
         if record is None:
             directory = Directory(self._api, self._catalogue)
             directory.search([(By.OWN_ID, record_id)])
             if not directory.everyone():
                 return True
             [record] = directory.everyone()
-        holdings = Holdings(self._api, self._catalogue.campaign, quietly=True)
+        holdings = Holdings(self._api, self._catalogue.campaign)
         lacking = [part for _, part in absent(holdings, [(record_id, part) for part in attachments(parts)])]
         held = [one for one in parts if (one.is_on(record) if isinstance(one, Detail | Place) else one not in lacking)]
         self._progress = replace(self._progress, url=record.url)
@@ -217,7 +235,8 @@ class RecordWriter:
     def _settle(self, parts: Sequence[Part], *, wrote: bool) -> None:
         progress = self._progress
         settled = [*progress.settled, *(part.key for part in parts)]
-        self._progress = replace(progress, settled=settled, wrote=wrote or progress.wrote)
+        faults = 0 if parts else progress.faults
+        self._progress = replace(progress, settled=settled, wrote=wrote or progress.wrote, faults=faults)
 
     def _warn(self, warning: str) -> None:
         if warning not in self._progress.warnings:
@@ -226,7 +245,8 @@ class RecordWriter:
     def _go_on(self) -> Next | Done:
         progress = self._progress
         if progress.refusal or self._unsettled():
-            return Next(asdict(progress), sent=progress.wrote or bool(progress.refusal), notes=self._notes)
+            wait = LAG_SECONDS if progress.refusal and not progress.record_id else 0
+            return Next(asdict(progress), wait, sent=progress.wrote or bool(progress.refusal), notes=self._notes)
         return self._finish(Result.UPLOADED, " ".join(progress.warnings))
 
     def _finish(self, result: Result, reason: str) -> Done:
