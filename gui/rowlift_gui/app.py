@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication
 from qasync import QEventLoop
 
 from rowlift_core import __version__
-from rowlift_gui import theme
+from rowlift_gui import self_test, theme
 from rowlift_gui.icons import application_icon
 from rowlift_gui.session import OpenFile
 from rowlift_gui.window import MainWindow
@@ -75,6 +75,7 @@ async def _run(path: Path | None) -> None:
     window.restore_size()
     window.show()
     window.session.runner.spawn(_start(window, path))
+    self_test.start_if_asked(window)
     await window.closed.wait()
     window.session.runner.close()
     if window.session.loaded.is_set():

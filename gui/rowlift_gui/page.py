@@ -1,5 +1,6 @@
 """The frame that every page fills in."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -7,6 +8,7 @@ from rowlift_gui.session import Session, Step
 from rowlift_gui.theme import GAP, MARGIN, TIGHT, WIDE, Tone
 from rowlift_gui.widgets.activity import Activity
 from rowlift_gui.widgets.buttons import Button
+from rowlift_gui.widgets.focus import controls
 from rowlift_gui.widgets.layout import column, row
 from rowlift_gui.widgets.text import Elided, Label
 
@@ -92,6 +94,14 @@ class Page(QWidget):
 
     def redo(self) -> None:
         """Called only while `can_redo`."""
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        # A page is entered with the focus on itself, and Tab then starts at its top.
+        usable = (one for one in controls(self) if one.isVisible() and one.isEnabled())
+        if forwards and self.hasFocus() and (first := next(usable, None)):
+            first.setFocus(Qt.FocusReason.TabFocusReason)
+            return True
+        return super().focusNextPrevChild(forwards)
 
     def _press_primary(self) -> None:
         if self.primary.isVisible():

@@ -45,13 +45,13 @@ class Rail(QFrame):
             button.setCheckable(True)
 
     def draw(self, current: Step, reachable: Collection[Step], notes: Mapping[Step, str]) -> None:
-        order = list(JOB_STEPS)
+        order, current = list(JOB_STEPS), Step.RESULTS if current is Step.UNDO else current
         passed = order[: order.index(current)] if current in order else []
         for step, button in self._buttons.items():
             button.setChecked(step is current)
             button.setEnabled(step in reachable or step is current)
             if step in JOB_STEPS:
-                done = step in passed and (step in reachable or step in notes)
+                done = step in passed and Step.FILE in notes
                 button.set_icon("success" if done else JOB_STEPS[step], "success" if done else "")
                 button.setAccessibleDescription("Done" if done else "")
                 self._notes[step].say(notes.get(step, ""))

@@ -164,7 +164,7 @@ class MainWindow(QMainWindow):
         self._rail.draw(self.step, self._reachable() if loaded else (), self._notes() if loaded else {})
         self._menus.draw(self.page)
         self.page.practice_mark.setVisible(loaded and self.page.is_practice)
-        order_tabs(self.centralWidget())
+        order_tabs(self._rail, self.page)
 
     def _reachable(self) -> list[Step]:
         session, wizard = self.session, self.session.wizard

@@ -12,7 +12,7 @@ from rowlift_gui.session import Step
 from rowlift_gui.window import MainWindow
 from tests.support.lab import Ended
 
-PATIENCE = 60
+PATIENCE = 45
 
 
 class AnsweredFiles(FileDialogs):
@@ -168,6 +168,22 @@ class Driver:
         box.setCurrentIndex(index)
         box.activated.emit(index)
         self._after(wait)
+
+    def pick(self, name, text):
+        """Click the row of a table whose first cell starts with `text`."""
+        view, firsts = self.find(name), [line[0] for line in self.cells(name)]
+        row = next((at for at, first in enumerate(firsts) if first.startswith(text)), None)
+        assert row is not None, f"No {text!r} among {firsts}"
+        index = view.model().index(row, 0)
+        view.scrollTo(index)
+        QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=view.visualRect(index).center())
+        self.settle()
+
+    def open(self, rows, name=None):
+        """Choose a file, given as for `Lab.file`."""
+        self.files.answers.append(self.lab.file(rows, name))
+        self.window.commands.choose_file()
+        self.settle()
 
     def press(self, key, modifiers=Qt.KeyboardModifier.NoModifier, wait=True):
         """Send a key to whatever has the focus."""

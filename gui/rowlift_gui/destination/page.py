@@ -42,7 +42,7 @@ _FORMS: Mapping[Service, type[TargetForm]] = {
 
 class DestinationPage(Page):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, "Where should the rows go?", "Next: match columns", Step.FILE)
+        super().__init__(session, "Where should the rows go?", "Next: match", Step.FILE)
         self.subtitle.setText("Rowlift only reads from the service until you press Upload.")
         self._service = Service.MARKETO
         self._account: Account | None = None  # set once it has answered
@@ -194,6 +194,8 @@ class DestinationPage(Page):
             await form.load()
             self._settled = True
             self._draw()
+            if self.hasFocus() and self.primary.isEnabled():
+                self.primary.setFocus()
 
     async def _sign_in(self, account: Account, why: str) -> None:
         await self._connect(await ask_secret(self, self.session, account, why))

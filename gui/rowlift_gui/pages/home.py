@@ -31,6 +31,7 @@ class HomePage(Page):
         self._commands = commands
         self.subtitle.setText("Nothing is sent until you have seen what will change and pressed Upload.")
         self.footer_bar.hide()
+        self.activity.shown.connect(self.footer_bar.setVisible)
         self._choose = Button("Choose a file…", commands.choose_file, "primary", "folder")
         paste = Button("Paste cells", commands.paste_cells, icon="paste")
         kinds = "Excel, CSV, OpenDocument, or an export from a data warehouse. Your file is never changed."

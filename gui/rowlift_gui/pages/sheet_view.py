@@ -116,7 +116,10 @@ class SheetView(TableView):
 
     def show_sheet(self, sheet: Sheet, survey: Survey | None) -> None:
         self._model.survey = survey
-        self._model.set_table(sheet.cells, sheet.row_numbers)
+        if sheet.cells is not self._model.table:
+            self._model.set_table(sheet.cells, sheet.row_numbers)
+            self.fit_columns()
+        self._model.set_filter(None)
         self.horizontalHeader().viewport().update()
 
 

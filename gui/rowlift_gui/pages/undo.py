@@ -71,7 +71,8 @@ class UndoPage(Page):
         self.primary.setEnabled(preview is not None and preview.rows_to_send > 0)
         if preview:
             self._sentence.setText(preview.sentence)
-            self._notes.say("\n".join(f"•  {note}" for note in preview.notes))
+            notes = [f"•  {note}" for note in preview.notes]
+            self._notes.say("\n".join(["It deletes no record, and cannot put these back:", *notes]) if notes else "")
             for index, table in enumerate((preview.changes, preview.kept)):
                 self._tables[index].source.set_table(table)
                 self._tabs.setTabText(index, f"{_TABS[index]} ({len(table):,})")

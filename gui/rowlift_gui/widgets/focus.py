@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QScrollArea, QSplitter, QTabWidget, QWidget
 
 
-def order_tabs(top: QWidget) -> None:
+def order_tabs(*parts: QWidget) -> None:
     """Make Tab follow the layouts, whatever order the widgets were made in."""
-    for first, second in pairwise(controls(top)):
+    for first, second in pairwise(one for part in parts for one in controls(part)):
         QWidget.setTabOrder(first, second)
 
 
