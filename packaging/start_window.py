@@ -1,0 +1,5 @@
+import sys
+
+from rowlift_gui.app import main
+
+sys.exit(main())
