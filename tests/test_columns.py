@@ -5,10 +5,10 @@ import pyarrow as pa
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rowlift_core.checking.repeats import repeated_rows
+from rowlift_core.checking.repeats import digests_of, find_repeats
 from rowlift_core.columns import patch, take, text_column
 
-texts = st.none() | st.text("abé", max_size=20)
+texts = st.none() | st.text("abé", max_size=20) | st.sampled_from(["a", "x" * 200 + "a", "x" * 200 + "b"])
 chunked = st.lists(st.lists(texts, max_size=6), min_size=1, max_size=5).filter(lambda chunks: any(chunks))
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
 
@@ -37,7 +37,10 @@ def test_patch_is_assignment(chunks, data):
 
 @seeded
 @given(chunked)
-def test_every_repeated_key_is_found(chunks):
-    flat = list(chain(*chunks)) * 2
-    repeats = {at for at, text in enumerate(flat) if text}
-    assert set(repeated_rows(column_of(chunks * 2)).tolist()) == repeats
+def test_exactly_the_repeated_keys_are_found(chunks):
+    flat, column = list(chain(*chunks)), column_of(chunks)
+    found = find_repeats([digests_of(column)], lambda rows: [take(column, rows)], np.ones(len(flat), np.bool_))
+    assert dict(zip(*found, strict=True)).keys() == {
+        at for at, text in enumerate(flat) if text and flat.count(text) > 1
+    }
+    assert len({(flat[row], label) for row, label in zip(*found, strict=True)}) == len(set(found.labels))

@@ -7,25 +7,22 @@ from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from rowlift_core.checking.checked import Checked
 from rowlift_core.checking.duplicates import Merged, Ranking, merge
 from rowlift_core.checking.edits import Edits
 from rowlift_core.checking.filling import Binding, Filled, Query, fill, is_blank
 from rowlift_core.checking.problems import Problem, Trouble, rejected_by, splice
+from rowlift_core.checking.repeats import Digests, digests_of, find_repeats, holding
 from rowlift_core.columns import (
     NO_POSITIONS,
     Column,
     Mask,
     Positions,
-    differs,
     flagged,
     patch,
     patch_rows,
-    take,
     take_rows,
-    where,
     without,
 )
 from rowlift_core.mapping.fields import Kind
@@ -39,6 +36,7 @@ from rowlift_core.words import counted
 # Past this many changed rows it is as quick to check whole columns again.
 _FEW_ROWS = 20_000
 _THREADS = 2
+_KEY_BLOCK_ROWS = 250_000
 
 
 class RowRules(Protocol):
@@ -55,7 +53,7 @@ class _Pass:
     edits: Edits
     settings: object
     filled: dict[Binding, Filled]
-    keys: list[Column]
+    keys: list[Digests]
     records: Merged
 
 
@@ -98,7 +96,7 @@ class Checker:
         if last and len(changed) <= _FEW_ROWS and _same_reading(last.filled, filled):
             keys, records = self._redo_records(last, changed, values, bindings, eligible, ranking)
         else:
-            keys = self._rules.record_keys(values)
+            keys = self._digests(values)
             records = self._records(values, bindings, keys, eligible, ranking)
         self._last = _Pass(edits, settings, filled, keys, records)
         # A cell that waits for an answer is not yet missing.
@@ -134,11 +132,20 @@ class Checker:
                     return replace(before, values=patch(before.values, changed, fresh.values), problems=problems)
         return fill_from(edits.cells, binding)
 
+    def _digests(self, values: pa.Table) -> list[Digests]:
+        def of_block(start: int) -> list[Digests]:
+            return list(map(digests_of, self._rules.record_keys(values[start : start + _KEY_BLOCK_ROWS])))
+
+        with ThreadPoolExecutor(_THREADS, thread_name_prefix="check") as pool:
+            blocks = list(pool.map(of_block, range(0, len(values), _KEY_BLOCK_ROWS)))
+        return [np.concatenate(parts) for parts in zip(*blocks, strict=True)]
+
     def _records(
-        self, values: pa.Table, bindings: Sequence[Binding], keys: list[Column], eligible: Mask, ranking: Ranking
+        self, values: pa.Table, bindings: Sequence[Binding], keys: list[Digests], eligible: Mask, ranking: Ranking
     ) -> Merged:
         """Merge each record's rows, then apply the rules that need the whole record."""
-        merged = merge(values, bindings, keys, eligible, ranking)
+        repeats = find_repeats(keys, lambda rows: self._rules.record_keys(take_rows(values, rows)), eligible)
+        merged = merge(values, bindings, repeats, ranking)
         speaks = eligible & ~rejected_by(merged.problems, len(eligible))
         grouped = np.flatnonzero(merged.leads >= 0)
         speaks[grouped] &= merged.leads[grouped] == grouped
@@ -159,19 +166,17 @@ class Checker:
         bindings: Sequence[Binding],
         eligible: Mask,
         ranking: Ranking,
-    ) -> tuple[list[Column], Merged]:
+    ) -> tuple[list[Digests], Merged]:
         if not len(changed):
             return last.keys, last.records
-        fresh_keys = self._rules.record_keys(take_rows(values, changed))
-        keys = [
-            patch(key, changed, fresh) if differs(take(key, changed), fresh).any() else key
-            for key, fresh in zip(last.keys, fresh_keys, strict=True)
-        ]
+        keys = [key.copy() for key in last.keys]
+        for key, fresh_key in zip(keys, self._digests(take_rows(values, changed)), strict=True):
+            key[changed] = fresh_key
         rows = _related(changed, keys, last.records)
         fresh = self._records(
             take_rows(values, rows),
             bindings,
-            [take(key, rows) for key in keys],
+            [key[rows] for key in keys],
             eligible[rows],
             Ranking(ranking.policy, ranking.preferred[rows], ranking.numbers[rows]),
         )
@@ -226,13 +231,13 @@ def _same_reading(before: dict[Binding, Filled], now: dict[Binding, Filled]) -> 
     )
 
 
-def _related(changed: Positions, keys: list[Column], before: Merged) -> Positions:
+def _related(changed: Positions, keys: list[Digests], before: Merged) -> Positions:
     """The changed rows, and every row that shared a record with one of them or may do so now."""
     grouped = np.flatnonzero(before.leads >= 0)
     rows = frontier = changed
     while len(frontier):
         found = [grouped[np.isin(before.leads[grouped], before.leads[frontier])]]
-        found += (where(pc.is_in(key, take(key, frontier).combine_chunks().drop_null())) for key in keys)
+        found += (holding(key, key[frontier]) for key in keys)
         frontier = np.setdiff1d(np.concatenate(found), rows)
         rows = np.union1d(rows, frontier)
         if len(keys) == 1:  # one key makes no chains

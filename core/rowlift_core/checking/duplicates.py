@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from rowlift_core.checking.filling import Binding, is_blank, unique_items
 from rowlift_core.checking.problems import Problem, Trouble
-from rowlift_core.checking.repeats import repeated_rows
-from rowlift_core.columns import Column, Mask, Positions, distinct, joined, map_distinct, numerals, patch, take, without
+from rowlift_core.checking.repeats import Repeats
+from rowlift_core.columns import Column, Mask, Positions, differs, joined, map_distinct, mask, numerals, patch, take
 from rowlift_core.mapping.fields import ITEM_SEPARATOR, Holds
 from rowlift_core.mapping.values.stored import comparable
 
@@ -35,11 +35,9 @@ class Ranking:
     numbers: Positions
 
 
-def merge(
-    values: pa.Table, bindings: Sequence[Binding], keys: Sequence[Column], eligible: Mask, ranking: Ranking
-) -> Merged:
-    leads = np.full(len(eligible), -1, np.int32)
-    rows, labels = _records(keys, eligible)
+def merge(values: pa.Table, bindings: Sequence[Binding], repeats: Repeats, ranking: Ranking) -> Merged:
+    leads = np.full(len(ranking.numbers), -1, np.int32)
+    rows, labels = repeats
     if not len(rows):
         return Merged(values, leads, ())
     order = np.lexsort((-rows if ranking.policy == "last" else rows, ~ranking.preferred[rows], labels))
@@ -83,7 +81,7 @@ def merge(
     disputed = np.logical_or.reduce([flags for _, flags in disputes] or [np.zeros(len(starts), np.bool_)])
     settled = np.flatnonzero(~disputed)
     settled = settled[np.argsort(heads[settled])]
-    table = pa.table({name: patch(values[name], heads[settled], take(new, settled)) for name, new in merged.items()})
+    table = pa.table({name: _updated(values[name], heads[settled], take(new, settled)) for name, new in merged.items()})
     if not disputed.any():
         return Merged(table, leads, ())
     return Merged(table, leads, (_disagreement(rows, starts, group, disputes, disputed, ranking.numbers),))
@@ -104,33 +102,13 @@ def _wholes(bindings: Sequence[Binding]) -> list[list[Binding]]:
 
 
 def _unlike(one: Column, other: Column) -> Mask:
-    return np.asarray(pc.not_equal(one, other).fill_null(False).to_numpy(zero_copy_only=False))
+    return mask(pc.not_equal(one, other))
 
 
-def _records(keys: Sequence[Column], eligible: Mask) -> tuple[Positions, Positions]:
-    """The eligible rows that share a key with another, and a label for each that its record's rows have in common."""
-    links = []
-    for key in keys:
-        rows = repeated_rows(key)
-        rows = rows[eligible[rows]]
-        shared = take(key, rows)
-        codes = distinct(without(shared, is_blank(shared)))[1]
-        real = (codes >= 0) & (np.bincount(codes + 1)[codes + 1] > 1)
-        links.append((rows[real], codes[real]))
-    if len(links) == 1:
-        return links[0][0], links[0][1].astype(np.int64)
-    members = np.unique(np.concatenate([np.empty(0, np.int64), *(rows for rows, _ in links)]))
-    labels = np.arange(len(members))
-    while True:  # rows may be joined through a chain of different keys
-        before = labels.copy()
-        for rows, codes in links:
-            at = np.searchsorted(members, rows)
-            least = np.full(codes.max(initial=-1) + 1, len(members))
-            np.minimum.at(least, codes, labels[at])
-            labels[at] = least[codes]
-        labels = labels[labels]
-        if np.array_equal(labels, before):
-            return members, labels
+def _updated(column: Column, positions: Positions, new: Column) -> Column:
+    """Most merges change nothing, and a chunk that is left alone needs no copy."""
+    changed = np.flatnonzero(differs(take(column, positions), new))
+    return patch(column, positions[changed], take(new, changed))
 
 
 def _disagreement(

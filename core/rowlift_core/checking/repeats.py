@@ -1,34 +1,69 @@
-"""Narrows a column of keys down to the rows that may repeat.
+"""Finds the rows that are one record.
 
-A hash table of every key takes several times the memory of the keys. Sorting a number for each is smaller and quicker.
+A hash table of every key takes several times the memory of the keys. So each key is boiled down to a number, the
+numbers are sorted, and only the rows whose numbers repeat have their keys compared.
 """
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from rowlift_core.columns import Column, Positions
+from rowlift_core.columns import NO_POSITIONS, Column, Mask, Positions, distinct, mask, without
 from rowlift_core.mapping.values.buffers import bytes_of, offsets_of, text_chunks
 
+type Digests = NDArray[np.uint64]  # one per row: zero for a blank key, and equal for equal keys
+
 _WORD = 8
-_MOST_BYTES = 128  # longer keys that begin alike are told apart by the caller
+_MOST_BYTES = 128
 _KEPT = np.array([2 ** (8 * size) - 1 for size in range(_WORD + 1)], np.uint64)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
-def repeated_rows(key: Column) -> Positions:
-    """Every row whose key is filled and occurs again, with perhaps a few others."""
-    digests = np.concatenate([np.empty(0, np.uint64), *map(_digests, text_chunks(key))])
-    ordered = np.sort(digests)
-    twice = ordered[1:][(ordered[1:] == ordered[:-1]) & (ordered[1:] != 0)]
-    if not len(twice):
-        return np.empty(0, np.int64)
-    return np.flatnonzero(pc.is_in(digests, pa.array(twice)).to_numpy(zero_copy_only=False))
+class Repeats(NamedTuple):
+    rows: Positions
+    labels: Positions  # for each of `rows`, a number that the rows of its record have in common
 
 
-def _digests(texts: pa.Array) -> NDArray[np.uint64]:
-    """Zero for a blank, and odd for anything else."""
+def digests_of(key: Column) -> Digests:
+    return np.concatenate([np.empty(0, np.uint64), *map(_digests, text_chunks(key))])
+
+
+def holding(digests: Digests, wanted: Digests) -> Positions:
+    """The rows whose key may be one of those wanted. A blank matches nothing."""
+    wanted = wanted[wanted != 0]
+    return np.flatnonzero(mask(pc.is_in(digests, pa.array(wanted)))) if len(wanted) else NO_POSITIONS
+
+
+def find_repeats(
+    digests: Sequence[Digests], keys_at: Callable[[Positions], Sequence[Column]], eligible: Mask
+) -> Repeats:
+    """The eligible rows that share any of their keys with another. `keys_at` gives the keys themselves."""
+    suspected = np.zeros(len(eligible), np.bool_)
+    for column in digests:
+        ordered = np.sort(column)
+        suspected[holding(column, ordered[1:][ordered[1:] == ordered[:-1]])] = True
+    suspects = np.flatnonzero(suspected & eligible)
+    if not len(suspects):
+        return Repeats(NO_POSITIONS, NO_POSITIONS)
+    links = [distinct(without(key, pc.equal(key, "")))[1] for key in keys_at(suspects)]
+    labels = np.arange(len(suspects))
+    while True:  # rows may be joined through a chain of different keys
+        before = labels.copy()
+        for codes in links:
+            filled, least = codes >= 0, np.full(len(suspects), len(suspects))
+            np.minimum.at(least, codes[filled], labels[filled])
+            labels[filled] = least[codes[filled]]
+        labels = labels[labels]
+        if len(links) == 1 or np.array_equal(labels, before):
+            shared = np.bincount(labels)[labels] > 1
+            return Repeats(suspects[shared], labels[shared])
+
+
+def _digests(texts: pa.Array) -> Digests:
     offsets = offsets_of(texts)
     starts, sizes = offsets[:-1] - offsets[0], np.diff(offsets)
     data = np.concatenate([bytes_of(texts), np.zeros(_MOST_BYTES + _WORD, np.uint8)])

@@ -12,7 +12,8 @@ from rowlift_core.checking.checker import missing_problem
 from rowlift_core.checking.duplicates import merge
 from rowlift_core.checking.filling import is_blank
 from rowlift_core.checking.problems import Problem, Trouble
-from rowlift_core.columns import Mask, blank_table, flagged, mask, repeated, take_rows
+from rowlift_core.checking.repeats import digests_of, find_repeats
+from rowlift_core.columns import Mask, blank_table, flagged, mask, repeated, take, take_rows
 from rowlift_core.comparing.comparison import Comparison
 from rowlift_core.comparing.differences import difference, keeping_opt_outs
 from rowlift_core.comparing.lookups import Lookups, overlay
@@ -155,7 +156,8 @@ def _with(checked: Checked, problems: list[Problem]) -> Checked:
 
 
 def _merge_by_record(checked: Checked, found: Found) -> Checked:
-    merged = merge(checked.values, checked.bindings, [found.record_ids], checked.ready, checked.ranking)
+    repeats = find_repeats([digests_of(found.record_ids)], lambda rows: [take(found.record_ids, rows)], checked.ready)
+    merged = merge(checked.values, checked.bindings, repeats, checked.ranking)
     if not (merged.leads >= 0).any():
         return checked
     # A row that followed one of these now follows that row's lead.

@@ -115,7 +115,9 @@ def _group(problem: Problem, checked: Checked, answers: Answers, destination: De
     fixes = list(_fixes(problem, binding, answers)) if problem.rejects else []
     if binding and unknown is not None and problem.cause is Cause.NOT_ALLOWED:
         fixes[:0] = _closest(binding.field, unknown, known)
-    one_cell = binding is not None and problem.rejects and len(binding.sources) == 1
+    # One key typed into several rows would make them one record.
+    would_merge = binding is not None and binding.field.key and len(problem.rows) > 1
+    one_cell = binding is not None and problem.rejects and len(binding.sources) == 1 and not would_merge
     return Group(
         cause=problem.cause,
         subject=binding.heading if binding else "",
