@@ -1,6 +1,12 @@
 """Everything Rowlift does, with no window attached."""
 
-# First, because conda's Python links SQLite to a newer C++ library than the one that Qt or Arrow would load.
+import os
+
+# Early, because conda's Python links SQLite to a newer C++ library than the one that Qt or Arrow would load.
 import sqlite3  # noqa: F401
 
 __version__ = "1.0.0"
+
+# Read when Arrow loads. Left to itself, its allocator holds on to a quarter as much again as a large table takes.
+os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")
+os.environ.setdefault("MIMALLOC_PURGE_DELAY", "10")
