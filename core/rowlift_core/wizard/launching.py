@@ -130,7 +130,7 @@ def retry(context: Context, upload: Upload, account: Account | None = None, watc
         raise RowliftError(" ".join(complaints))
     unknown = np.flatnonzero(record.results.having(Result.UNKNOWN)[failed])
     if len(unknown):
-        wizard.change(wizard.answers.with_edits(wizard.answers.edits.leaving_out(unknown)))
+        wizard.change(wizard.answers.with_edits(wizard.answers.edits.leaving_out(unknown)), undoable=False)
     upload.give_up(context.clock.now(), "Its remaining rows were taken back to Review.")
     return wizard
 

@@ -204,9 +204,9 @@ class Wizard:
     def answers(self) -> Answers:
         return Answers(self.recipe, _needed(self._edits, "Choose a file first."))
 
-    def change(self, answers: Answers) -> None:
+    def change(self, answers: Answers, *, undoable: bool = True) -> None:
         """Every edit, fix and match comes through here, so every one can be undone."""
-        self._past.append(self.answers)
+        self._past = [*self._past, self.answers] if undoable else []
         self._future.clear()
         self._set(answers)
 

@@ -42,6 +42,9 @@ class Editing:
 
     async def choose_field(self, line: Line) -> None:
         suggested = [field for _, field in line.offers]
+        if line.field and is_tag(line.field):  # the same tag, on one of the connections
+            ending = f" › {line.field.label}"
+            suggested = [field for field in self._state.fields if field.label.endswith(ending) and is_tag(field)]
         title = f"Which field should {_subject(line)} fill?"
         if (option := await self._pick(title, self._state.fields, line.match, suggested)) is None:
             return

@@ -120,11 +120,14 @@ class ChangesTab(QWidget):
         if comparison is self._comparison:
             self._listed = comparison, with_new
             self._listing.set_table(table)
-            for name in ("Now", "Will be"):
-                self._table.horizontalHeader().setSectionResizeMode(
-                    table.column_names.index(name), QHeaderView.ResizeMode.Stretch
-                )
+            self._fit_columns(table.column_names, with_new)
             self._draw_field()
+
+    def _fit_columns(self, names: list[str], with_new: bool) -> None:
+        self._table.fit_columns(widest=190)
+        self._table.setColumnHidden(names.index("Action"), not with_new)
+        for name in ("Now", "Will be"):
+            self._table.horizontalHeader().setSectionResizeMode(names.index(name), QHeaderView.ResizeMode.Stretch)
 
     def _draw_field(self) -> None:
         comparison, changes = self._comparison, self._field

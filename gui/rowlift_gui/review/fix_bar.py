@@ -37,12 +37,14 @@ class FixBar(QFrame):
         self.setLayout(inside)
 
     def draw(self, review: Review, group: Group) -> None:
-        fate = "rejected" if group.rejects else "with a warning"
-        heading = f"{counted(len(group.rows), 'row')} {fate}. {group.heading}"
+        heading = f"{group.heading} ({counted(len(group.rows), 'row')}{' rejected' if group.rejects else ''})"
+        advice = group.advice
         if group.examples and group.examples_are_values:
-            heading += f", such as {listed(f'“{_short(one)}”' for one in group.examples)}"
+            advice += f" For example: {listed(f'“{_short(one)}”' for one in group.examples)}."
+        elif group.examples:
+            advice = f"{group.examples[0][: _LONGEST_EXAMPLE * 5]} {advice}"
         tone = Tone.DANGER if group.rejects else Tone.WARNING
-        self._say(heading, group.advice, tone, list(self._choices(review, group)))
+        self._say(heading, advice, tone, list(self._choices(review, group)))
 
     def draw_done(self, go_on: Callable[[], None], *, more: bool) -> None:
         advice = "They stay here until you move on."
@@ -82,7 +84,7 @@ class FixBar(QFrame):
         yield from fixes[:last]
         if group.unknown is not None:
             yield "Match values…", asking(self._match_values)
-        elif group.column is not None and group.cause is not Trouble.AMBIGUOUS:
+        elif group.column is not None:
             yield "Type a value…", asking(self._type_value)
         yield from fixes[last:]
 

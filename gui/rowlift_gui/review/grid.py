@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QStyle, QStyledItemDelegate, QWidget
 
@@ -16,6 +16,7 @@ from rowlift_gui.widgets.table import DISPLAY, EDIT, SPOKEN, TIP, Index, TableMo
 from rowlift_gui.widgets.text import tooltip
 
 _ICON = 14
+_MANY_CELLS = 2000
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -78,6 +79,9 @@ class Grid(TableView):
         height = self.verticalHeader().defaultSectionSize()
         self._side = _Standings(self, height)
         self.setVerticalHeader(self._side)
+        # To paint itself, a header that shares the selection asks about every cell of each selected column.
+        self.horizontalHeader().setSelectionModel(QItemSelectionModel(self.rows, self))
+        self._side.setSelectionModel(QItemSelectionModel(self.rows, self))
         self.setItemDelegate(_Cells(self))
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         triggers = QAbstractItemView.EditTrigger
@@ -112,6 +116,13 @@ class Grid(TableView):
         spans = [np.arange(one.top(), one.bottom() + 1) for one in self.selectionModel().selection()]
         rows = np.flatnonzero(flagged(np.concatenate([NO_POSITIONS, *spans]), self.rows.rowCount()))
         return rows if self.rows.only is None else self.rows.only[rows]
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        # While a screen reader is on, Qt would list every cell of both.
+        if sum(span.width() * span.height() for span in (*selected, *deselected)) > _MANY_CELLS:
+            self.viewport().update()
+        else:
+            super().selectionChanged(selected, deselected)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         index = self.currentIndex()

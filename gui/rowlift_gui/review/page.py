@@ -65,6 +65,7 @@ class ReviewPage(Page):
         self._review = None
         self._rows.reset()
         self._tabs.setCurrentIndex(0)
+        self._tabs.setTabText(1, "Changes")
         self._content.hide()
         self._waiting.show()
         self.subtitle.setText("")
@@ -131,6 +132,8 @@ class ReviewPage(Page):
         assert review.comparison is not None
         assert review.outlook is not None
         offers = [] if review.comparison.complete else [Button("Compare every row", lambda: self._set_compare("all"))]
+        counts, about = review.comparison.counts, "" if review.comparison.complete else "~"
+        self._tabs.setTabText(1, f"Changes ({about}{counts.changed:,})")
         self._summary.draw(review.outlook, *offers)
         order_tabs(self)
 

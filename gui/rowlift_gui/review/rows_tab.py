@@ -1,5 +1,6 @@
 """The problems beside the grid, and every way of fixing them."""
 
+import textwrap
 from collections.abc import Callable, Hashable
 
 import numpy as np
@@ -23,7 +24,9 @@ from rowlift_gui.widgets.buttons import Button
 from rowlift_gui.widgets.entries import EntryTable
 from rowlift_gui.widgets.inputs import SearchBox, Select
 from rowlift_gui.widgets.layout import column, row
-from rowlift_gui.widgets.text import Elided
+from rowlift_gui.widgets.text import Label, tooltip
+
+_LONGEST_NOTE = 180
 
 
 class RowsTab(QWidget):
@@ -42,7 +45,8 @@ class RowsTab(QWidget):
         values = [("Values in the file", False), ("Values as they will be sent", True)]
         self._as_sent = Select("Show", values, lambda _: self._draw_grid(self.grid.rows.only))
         self._as_sent.setMinimumContentsLength(20)
-        self._note = Elided(role="muted")
+        self._note = Label(role="small", wrap=True)
+        self._note.setFixedHeight(2 * self.fontMetrics().height() + 2)
         self._leave = Button("Leave out", self._leave_or_put_back, "quiet", "skip")
         self._save = Button("Save problem rows…", save_problems, "quiet", "save")
         replace = Button("Replace…", lambda: page.start(self._replace()), "quiet", "edit")
@@ -124,11 +128,12 @@ class RowsTab(QWidget):
         self._leave.setText(f"Put {which} back" if is_out else f"Leave {which} out")
         self._leave.setEnabled(bool(len(selected)))
         if marks is None or position is None:
-            has_rows = self.grid.rows.rowCount()
-            self._note.setText("Double-click a cell to edit it." if has_rows else "No row here has that text.")
+            note = "Double-click a cell to edit it." if self.grid.rows.rowCount() else "No row here has that text."
         else:
             mark = marks.at(position, self.grid.currentIndex().column())
-            self._note.setText(mark.text if mark else marks.about_row(position))
+            note = mark.text if mark else marks.about_row(position)
+        self._note.setText(textwrap.shorten(note[: 2 * _LONGEST_NOTE], _LONGEST_NOTE, placeholder="…"))
+        self._note.setToolTip(tooltip(note))
 
     async def _find(self, review: Review, text: str) -> None:
         edits = review.answers.edits
