@@ -73,8 +73,12 @@ def test_accounts_from_a_newer_version_are_left_alone(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows keeps a profile private by its own means")
-def test_the_data_folder_is_private():
+def test_the_data_folder_is_private(tmp_path):
     assert stat.S_IMODE(data_folder().stat().st_mode) == 0o700
+    tmp_path.chmod(0o1777)
+    with pytest.raises(RowliftError, match="shared with other users"):
+        data_folder(tmp_path)
+    assert stat.S_IMODE(tmp_path.stat().st_mode) == 0o1777
 
 
 @pytest.mark.skipif(

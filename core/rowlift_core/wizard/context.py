@@ -2,7 +2,9 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from rowlift_core.accounts import Account, Accounts, Keychain
@@ -35,10 +37,9 @@ class Context:
         self.history = History(self.home, self.clock)
         self.memory = Memory(self.home)
         self._practice = practice
-        self._owns_practice = practice is None
+        self._held = ExitStack()
         self._make_limiter = limiter
         self._limiters: dict[str, Limiter] = {}
-        self._connectors: list[Connector[Any]] = []
         self._lock = threading.Lock()
 
     def connect(self, account: Account) -> Connector[Any]:
@@ -50,10 +51,14 @@ class Context:
         kind = connector_type(account.service)
         with self._lock:
             if account.site not in self._limiters:
-                folder = self.home / "limits" / ("practice-" + account.service if account.practice else account.site)
+                # Each copy of Rowlift has practice services of its own, so their limits are not shared.
+                limits = (
+                    Path(self._held.enter_context(TemporaryDirectory())) if account.practice else self.home / "limits"
+                )
+                folder = limits / account.site
                 self._limiters[account.site] = self._make_limiter(kind.api_type.limits, folder, self.clock)
             connector = kind(kind.api_type(account, self._limiters[account.site], self.clock))
-            self._connectors.append(connector)
+            self._held.callback(connector.api.close)
         return connector
 
     def practice_account(self, service: Service) -> Account:
@@ -61,7 +66,7 @@ class Context:
         from rowlift_core.practice.server import PracticeServer
 
         with self._lock:
-            server = self._practice = self._practice or PracticeServer(clock=self.clock).start()
+            server = self._practice = self._practice or self._held.enter_context(PracticeServer(clock=self.clock))
         match service:
             case Service.MARKETO:
                 client_id, secret = server.marketo.client_id, server.marketo.client_secret
@@ -77,7 +82,4 @@ class Context:
         return account.practice and self._practice is not None and account.url == self._practice.url
 
     def close(self) -> None:
-        for connector in self._connectors:
-            connector.api.close()
-        if self._practice and self._owns_practice:
-            self._practice.stop()
+        self._held.close()
