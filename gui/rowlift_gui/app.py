@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import gc
 import os
+import signal
 import sys
 import threading
 from pathlib import Path
@@ -39,7 +40,15 @@ def main() -> int:
     path = parser.parse_args().file
     app = _application()
     sys.setswitchinterval(_SWITCH_SECONDS)
-    asyncio.run(_run(path), loop_factory=lambda: QEventLoop(app))
+    # Qt's loop would swallow Ctrl-C. An upload is safe to end at any moment, and can be continued.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    with asyncio.Runner(loop_factory=lambda: QEventLoop(app)) as runner:
+        loop = runner.get_loop()
+        running = loop.create_task(_run(path))
+        running.add_done_callback(lambda _: loop.stop())
+        while not running.done():  # the system's own Quit ends Qt's loop before the workers have
+            loop.run_forever()
+        running.result()
     return 0
 
 
@@ -54,7 +63,7 @@ def _application() -> QApplication:
         said.append(message)
 
     earlier = qInstallMessageHandler(explain)
-    app = QApplication(sys.argv[:1])
+    app = QApplication([*sys.argv[:1], *theme.QT_ARGUMENTS])
     qInstallMessageHandler(earlier)
     app.setApplicationName("Rowlift")
     app.setApplicationVersion(__version__)

@@ -47,9 +47,7 @@ class Commands:
 
     async def open(self, source: Source) -> None:
         session = self._session
-        await session.loaded.wait()
-        if session.running:
-            raise RowliftError("An upload is running. Let it finish, or stop it, before you open another file.")
+        await self._ready_for_a_file()
         if await session.may_discard_work(self.page(), "Open the other file"):
             session.ask(source)
 
@@ -77,8 +75,13 @@ class Commands:
     def about(self) -> None:
         self.page().start(AboutDialog(self.page()).ask())
 
-    async def _use_recipe(self, path: Path) -> None:
+    async def _ready_for_a_file(self) -> None:
         await self._session.loaded.wait()
+        if self._session.running:
+            raise RowliftError("An upload is running. Let it finish, or stop it, before you open another file.")
+
+    async def _use_recipe(self, path: Path) -> None:
+        await self._ready_for_a_file()
         if self._session.wizard.sheet is None:
             raise RowliftError(f"{path.name} is a recipe. Open the file with your rows first, then the recipe.")
         self._session.ask(OpenRecipe(path))

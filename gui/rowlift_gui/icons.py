@@ -19,8 +19,12 @@ TONE_ICONS = {
 
 
 def drawing(name: str, color: str) -> QSvgRenderer:
-    source = resource("icons", f"{name}.svg").read_bytes()
-    return QSvgRenderer(QByteArray(source.replace(b"currentColor", color.encode())))
+    return QSvgRenderer(QByteArray(_source(name).replace(b"currentColor", color.encode())))
+
+
+@cache
+def _source(name: str) -> bytes:
+    return resource("icons", f"{name}.svg").read_bytes()
 
 
 def icon(name: str, tone: Tone = Tone.NEUTRAL) -> QIcon:

@@ -11,10 +11,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QLabel
 
-from rowlift_gui.session import Step, TrySample
+from rowlift_gui.session import OpenRecipe, Step, TrySample
 from rowlift_gui.window import MainWindow
 
-_PATIENCE_SECONDS = 120
+_PATIENCE_SECONDS = 60
+_SERVICE = "marketing-cloud"
 
 
 def start_if_asked(window: MainWindow) -> None:
@@ -46,11 +47,15 @@ async def _run(window: MainWindow, report: Path) -> None:
 
 
 async def _upload_sample(window: MainWindow) -> None:
+    from rowlift_core.practice.samples import SAMPLES
+
     def is_ready() -> bool:
         button = window.page.primary
         return button.isVisible() and button.isEnabled() and not window.session.runner.working
 
-    await window.commands.open(TrySample("marketing-cloud"))
+    await window.commands.open(TrySample(_SERVICE))
+    await _until(is_ready)
+    window.session.ask(OpenRecipe(SAMPLES[_SERVICE].recipe))
     while True:
         await _until(lambda: window.step is Step.RESULTS or (is_ready() and not window.session.running))
         if window.step is Step.RESULTS:

@@ -12,6 +12,8 @@ from rowlift_resources import resource
 
 TIGHT, GAP, WIDE, MARGIN = 4, 8, 16, 24
 _LEAST_POINTS = 10
+# The style sheet is written over Fusion. Asking for it as an argument spares PySide from building QStyle at start-up.
+QT_ARGUMENTS = ("-style", "fusion")
 
 
 class Tone(StrEnum):
@@ -118,7 +120,6 @@ def follow_system(app: QApplication) -> None:
 
 def apply(app: QApplication, tokens: Colors) -> None:
     if not app.styleSheet():
-        app.setStyle("Fusion")
         font = app.font()
         font.setPointSizeF(max(font.pointSizeF(), _LEAST_POINTS))
         app.setFont(font)

@@ -175,7 +175,7 @@ class MainWindow(QMainWindow):
             Step.FILE: wizard.sheet is not None,
             Step.DESTINATION: wizard.sheet is not None,
             Step.MATCH: wizard.destination is not None,
-            Step.REVIEW: wizard.destination is not None and not wizard.unmatched(),
+            Step.REVIEW: _is_matched(wizard),
         }
         for step, is_met in needs.items():
             if not is_met:
@@ -205,6 +205,13 @@ def _load_core(make_context: Callable[[], Context]) -> Wizard:
 
     pa.array([""])  # the first array imports pandas, which must not happen on the main thread
     return Wizard(make_context())
+
+
+def _is_matched(wizard: Wizard) -> bool:
+    try:
+        return not wizard.unmatched()
+    except RowliftError:  # there is no destination, or a worker is changing it
+        return False
 
 
 def _dropped(data: QMimeData) -> list[Path]:

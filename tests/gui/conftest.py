@@ -8,6 +8,11 @@ from tests.support.window import Driver
 
 
 @pytest.fixture(scope="session")
+def qapp_args():
+    return ["rowlift", *theme.QT_ARGUMENTS]
+
+
+@pytest.fixture(scope="session")
 def loop(qapp):
     """Advances whenever Qt's events are processed, so that tests stay ordinary functions."""
     theme.apply(qapp, theme.LIGHT)

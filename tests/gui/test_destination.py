@@ -153,3 +153,25 @@ def test_a_wrong_secret_is_not_saved_unasked(ui, lab):
     assert lab.context.accounts.all() == []
     ui.click("Save anyway")
     assert len(lab.context.accounts.all()) == 1
+
+
+def test_renaming_the_job_keeps_what_was_done_on_match(ui):
+    at_destination(ui, "marketo")
+    ui.proceed()
+    destination = ui.wizard.destination
+    ui.click("Back")
+    ui.type("Job name", "Second thoughts")
+    ui.proceed()
+    assert (ui.wizard.destination, ui.wizard.recipe.name) == (destination, "Second thoughts")
+
+
+def test_coming_back_with_a_revoked_secret_asks_for_the_new_one(ui, lab):
+    at_destination(ui, "marketo")
+    ui.proceed()
+    new_secret = lab.server.marketo.revoke()
+    ui.click("Back")
+    ui.click("Sign in")
+    ui.type("Client secret", new_secret)
+    ui.proceed()
+    finish(ui)
+    assert ui.ended.totals == {"uploaded": 2}

@@ -46,7 +46,7 @@ def test_an_upload_continues_from_history(ui, lab):
     assert (ui.step, hires(lab)) == (Step.RESULTS, 8)
 
 
-def test_a_bulk_jobs_details(ui, lab, monkeypatch):
+def test_a_job_that_never_started_can_be_deleted(ui, lab, monkeypatch):
     monkeypatch.setattr(DataExtensionDestination, "most_async_rows", 1)
     save_account(lab, "marketing-cloud")
     recipe = """
@@ -54,8 +54,16 @@ def test_a_bulk_jobs_details(ui, lab, monkeypatch):
         target.data_extension = "concert-signups"
         fields = { SubscriberKey = { column = "Key" }, EmailAddress = { column = "Email" } }
     """
+    cloud = lab.server.marketing_cloud
+    lab.server.after = lambda call: call.write and cloud.revoke()
     lab.upload([{"Key": f"K{n}", "Email": f"k{n}@example.org"} for n in range(4)], recipe)
+    lab.server.after = None
     ui.click("History")
     ui.click("Job details")
-    assert ["Status", "Complete"] in ui.cells("Job details")
+    ui.type("Client secret", cloud.client_secret)
+    ui.proceed()
+    assert ["Status", "Not started"] in ui.cells("Job details")
+    ui.click("Delete this job")
+    ui.proceed()
+    assert "no longer has this job" in str(ui.cells("Job details"))
     assert "Delete this job" not in ui.text

@@ -114,8 +114,9 @@ def run_python(code, **environ):
     return subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True, timeout=120)
 
 
-def test_the_window_paints_before_the_core_is_imported_and_closes_cleanly():
-    ran = run_python("""
+@pytest.mark.parametrize("ending", ["self.close()", "app.QApplication.quit()"])
+def test_the_window_paints_before_the_core_is_imported_and_closes_cleanly(ending):
+    ran = run_python(f"""
 import sys
 from rowlift_gui import app, window
 
@@ -125,7 +126,7 @@ async def spy(self, make_context):
     print(self.painted.is_set(), [name for name in ("pyarrow", "numpy", "pydantic", "requests") if name in sys.modules])
     await load(self, make_context)
     print(self.session.loaded.is_set())
-    self.close()
+    {ending}
 
 window.MainWindow.load = spy
 sys.exit(app.main())

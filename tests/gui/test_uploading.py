@@ -105,6 +105,20 @@ def test_a_spent_quota_says_when_it_resets(ui, lab):
     assert ui.ended.totals == {"uploaded": 2}
 
 
+def test_a_run_of_refusals_asks_whether_to_go_on(ui, lab):
+    save_account(lab, "action-builder")
+    ui.start_at(Step.REVIEW, roster(12), ROSTER_RECIPE + "[advanced]\npause_after_refusals = 2")
+    service = lab.server.action_builder
+    prefixes, service.prefixes, service.bad_identifier_refused = service.prefixes, frozenset(), True
+    ui.proceed()
+    assert ui.page.title.text() == "The service keeps refusing rows"
+    refused = ui.cells("Rows as they come back")
+    assert {line[0] for line in refused} == {"Rejected"}
+    service.prefixes = prefixes
+    ui.click("Go on")
+    assert (ui.step, hires(lab)) == (Step.RESULTS, 12 - len(refused))
+
+
 def test_undo_is_previewed_and_keeps_a_later_edit(ui, lab, tmp_path):
     save_account(lab, "marketo")
     marketo = lab.server.marketo

@@ -99,7 +99,8 @@ class AccountsDialog(Dialog):
         }
         self._list.source.set_table(pa.table(columns))
         self._list.selectRow(max(self._list.currentIndex().row(), 0))
-        self._list.setVisible(bool(accounts))
-        self._empty.setVisible(not accounts)
+        shown, hidden = (self._list, self._empty) if accounts else (self._empty, self._list)
+        hidden.hide()
+        shown.show()
         for button in self._actions:
             button.setEnabled(bool(accounts))

@@ -44,7 +44,11 @@ class TargetForm(QWidget):
 
     async def choices(self, key: str, so_far: Target | None = None, search: str = "") -> list[Choice]:
         ask = partial(self._scout.choices, key, so_far or Target(), search)
-        found = await self.page.work(ask, "Asking the service", key=key, lane=Lane.SIDE)
+        try:
+            found = await self.page.work(ask, "Asking the service", key=key, lane=Lane.SIDE)
+        except RowliftError:
+            if not self.retired:
+                raise
         if self.retired:
             raise Cancelled
         return found

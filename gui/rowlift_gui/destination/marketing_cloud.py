@@ -117,10 +117,9 @@ class MarketingCloudForm(TargetForm):
             lines = [Line(name, field) for name, field in zip(cells.column_names, proposed, strict=True)]
         with suppress(RowliftError):  # without the list, the top folder is used
             self._folders = await self.choices("folder")
-        if not self.retired:
-            self._fields.set_lines(lines)
-            self._folder.set_options([("The top folder", None), *((one.name, one) for one in self._folders)])
-            self._folder.set_value(meant(self.start.folder, self._folders))
+        self._fields.set_lines(lines)
+        self._folder.set_options([("The top folder", None), *((one.name, one) for one in self._folders)])
+        self._folder.set_value(meant(self.start.folder, self._folders))
 
     def _changed(self) -> None:
         self._draw()

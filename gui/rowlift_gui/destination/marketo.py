@@ -65,16 +65,21 @@ class MarketoForm(TargetForm):
         self._draw()
 
     async def load(self) -> None:
+        if not self._lookup.count():
+            await self._load_settings()
         await self._load_list()
+
+    async def _load_settings(self) -> None:
         fields = await self.choices("lookup_field")
+        with suppress(RowliftError):  # many API users may not list them, and most accounts have one
+            self._partitions = await self.choices("partition")
         self._lookup.set_options((one.name, one.id) for one in fields)
         lookup = meant(self.start.lookup_field or "email", fields)
         self._lookup.set_value(lookup.id if lookup else None)
-        with suppress(RowliftError):  # many API users may not list them, and most accounts have one
-            self._partitions = await self.choices("partition")
         self._partition.set_options((one.name, one) for one in self._partitions)
         self._partition.set_value(meant(self.start.partition, self._partitions))
         self._draw()
+        self.loaded.emit()
 
     def target(self) -> Target:
         picked = self._pickers[self._kind].reference if self._kind in _LISTS else None
@@ -105,7 +110,7 @@ class MarketoForm(TargetForm):
         self._kind = _Kind(label)
         self._draw()
         self.edited.emit()
-        self.page.start(self._load_list())
+        self.page.start(self.load())
 
     async def _load_list(self) -> None:
         kind = self._kind

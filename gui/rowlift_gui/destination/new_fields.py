@@ -132,8 +132,9 @@ class FieldsTable(TableView):
 
     def set_lines(self, lines: Sequence[Line]) -> None:
         self._model.set_lines(lines)
-        self.fit_columns(130)
-        self.setColumnWidth(_COLUMN, 130)
+        letter = self.fontMetrics().averageCharWidth()
+        for column, letters in enumerate((19, 17, 15, 10, 12, 8)):
+            self.setColumnWidth(column, letters * letter)
 
     def matcher(self) -> Callable[[Answers], Answers]:
         """Each new field takes its own column, unless the user has already matched it another way."""

@@ -1,7 +1,6 @@
 """Destination: the service, the account and the target. The wizard hears of them only on Next."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QButtonGroup, QWidget
@@ -79,6 +78,8 @@ class DestinationPage(Page):
     def enter(self) -> None:
         if self._left_with != self._state() or not self._settled:
             self.start(self._load())
+        elif (chosen := self._accounts.value) and not chosen.practice:
+            self.start(self._notice_new_secret(chosen))
 
     def leave(self) -> None:
         self._settled = self._settled and not self.activity.busy
@@ -104,6 +105,17 @@ class DestinationPage(Page):
             saved = await self.work(lambda _: session.context.accounts.all(), lane=Lane.SIDE)
             service = saved[-1].service if saved else service
         await self._list_accounts(service, session.account_hint or (wizard.account.name if wizard.account else ""))
+
+    async def _notice_new_secret(self, chosen: Account) -> None:
+        """Someone who comes back because a later page was refused must be able to sign in again here."""
+        scout, form = Wizard(self.session.context), self._form
+        try:
+            await self.session.runner.run(partial(scout.connect, chosen), lane=Lane.SIDE)
+            is_stale = scout.account != self._account
+        except RowliftError as error:
+            is_stale = isinstance(error, KeyRefused)
+        if is_stale and self._form is form and self.isVisible():
+            await self._connect()
 
     def _switch(self, service: Service) -> None:
         if service is not self._service:
@@ -206,6 +218,8 @@ class DestinationPage(Page):
         self._form = content if isinstance(content, TargetForm) else None
         self._account, self._settled = None, False
         self._status.say("")
+        if self._target.isAncestorOf(self.focusWidget() or self):
+            self.setFocus()
         clear(self._target.body)
         self._target.body.addWidget(content)
         self._draw()
@@ -230,14 +244,13 @@ class DestinationPage(Page):
         assert form is not None
         assert account is not None
         target = form.target()
-        is_same = wizard.account is not None and replace(wizard.account, secret=account.secret) == account
+        is_open = wizard.account == account and wizard.destination is not None
         # An overwrite is opened afresh, because the number of rows that it replaces may have changed.
-        if (
-            self._dirty
-            or not is_same
-            or wizard.destination is None
-            or (target.mode == "overwrite" and not self._warned)
-        ):
+        is_open &= target.mode != "overwrite" or self._warned
+        if is_open and (not self._dirty or target == wizard.recipe.target):
+            await self.work(partial(_keep_settings, wizard, self._settings.changes))
+            self._dirty = False
+        else:
             apply = partial(_apply, wizard, account, target, self._settings.changes, form.matcher())
             self.primary.setEnabled(False)
             try:
@@ -253,6 +266,11 @@ class DestinationPage(Page):
         self._warned = False
         if self.isVisible():
             self.session.go(Step.MATCH)
+
+
+def _keep_settings(wizard: Wizard, settings: Mapping[str, object], _: Watch) -> None:
+    if (answers := wizard.answers.with_recipe(**settings)).recipe != wizard.recipe:
+        wizard.change(answers)
 
 
 def _apply(

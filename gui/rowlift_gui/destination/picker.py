@@ -63,6 +63,7 @@ class Picker(QWidget):
         names, details = [one.name for one in choices], [one.detail for one in choices]
         self._model.set_table(pa.table({"Name": names, "Details": details}))
         self._list.fit_columns(340)
+        self._list.setColumnWidth(0, self._list.columnWidth(0) + 24)  # for the tick
         self._draw()
 
     def say_unavailable(self) -> None:

@@ -79,7 +79,11 @@ class FilePage(Page):
         await self._reading(read, f"Reading {name}")
         if isinstance(source, OpenFile):
             await self.work(lambda _: _note_file(wizard, source.path))
-        if not isinstance(source, TrySample) and (offer := await self.work(lambda _: wizard.offer(), key="read")):
+        await self._look_for_recipe(wizard)
+
+    async def _look_for_recipe(self, wizard: Wizard) -> None:
+        is_unmatched = wizard.destination is None and not wizard.answers.matches
+        if is_unmatched and (offer := await self.work(lambda _: wizard.offer(), key="read")):
             self._draw_offer(offer)
 
     async def _read_again(self, changes: Mapping[str, object]) -> None:
@@ -91,6 +95,7 @@ class FilePage(Page):
         await self._reading(
             lambda watch: wizard.read_again(wizard.recipe.file.model_copy(update=changes), watch), "Reading again"
         )
+        await self._look_for_recipe(wizard)
 
     async def _use_recipe(self, load: Callable[[], Recipe], name: str, offer: Offer | None = None) -> None:
         wizard = self.session.wizard
@@ -130,6 +135,7 @@ class FilePage(Page):
             return
         if self._survey is None or self._survey.sheet is not sheet:
             self._survey = None
+            self._offer.clear()
             self._draw(sheet)
             self._survey = await self.work(lambda _: Survey.of(sheet), "Looking at the columns", key="survey")
         if not self._reads:
@@ -158,7 +164,7 @@ class FilePage(Page):
     def _draw(self, sheet: Sheet) -> None:
         self._draw_table(sheet, self._survey)
         size = f"{counted(len(sheet), 'row')} and {counted(len(sheet.columns), 'column')}"
-        self.subtitle.setText("  ·  ".join(dict.fromkeys((sheet.name, sheet.format, size))))
+        self.subtitle.setText("  ·  ".join(dict.fromkeys((size, sheet.format, sheet.name))))
         self._options.show_found(sheet)
         self._options.setVisible(self.session.wizard.can_read_again)
         self._draw_damage(sheet)

@@ -25,7 +25,7 @@ class ProgressView(QWidget):
         self._meter, self._doing, self._percent = Meter(height=10), Elided(), Label(role="strong")
         self._done, self._rate, self._left, self._failed = figures = [Elided(role="figure") for _ in range(4)]
         self._of = Label(role="muted")
-        captions = (self._of, *(Label(text, "muted") for text in ("rows a second", "left", "did not go")))
+        captions = (self._of, *(Label(text, "muted") for text in ("rows a second", "left", "rejected or not sent")))
         numbers = row(*((column(*pair, gap=0), 1) for pair in zip(figures, captions, strict=True)), gap=WIDE)
         self._graph, self._rows = RateGraph(), ResultRows("Rows as they come back")
         self._heading = Label(role="strong")

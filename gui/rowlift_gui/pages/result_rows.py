@@ -46,6 +46,7 @@ class ResultRows(TableView):
 
     def __init__(self, name: str) -> None:
         super().__init__(name, _Model())
+        self.setProperty("roomy", True)
         self.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
 
     def show_record(self, record: Record, only: Positions | None) -> None:
@@ -59,5 +60,5 @@ class ResultRows(TableView):
         super().fit_columns(widest)
         model = self.source
         reasons = (model.text(model.position(row), 1) for row in range(min(model.rowCount(), 50)))
-        self.setColumnWidth(0, self.fontMetrics().horizontalAdvance(Result.UNCHANGED.label) + 52)
+        self.setColumnWidth(0, self.fontMetrics().horizontalAdvance(Result.UNCHANGED.label) + 58)
         self.setColumnWidth(1, 420 if any(reasons) else 90)

@@ -50,8 +50,8 @@ class ResultsPage(Page):
         super().__init__(session, "Results", "Done")
         self._loaded: _Loaded | None = None
         self._bar, self._notes = StackedBar(22), Banner()
-        self._bar.picked.connect(lambda key: self._chips[key].click())
         self._chips = {key: Button("", kind="chip") for key in (_ALL, _ATTENTION, *Result)}
+        self._bar.picked.connect(lambda key: self._chips[key].click())
         group = QButtonGroup(self)
         for key, chip in self._chips.items():
             chip.setCheckable(True)

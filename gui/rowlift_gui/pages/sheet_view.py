@@ -14,7 +14,7 @@ from rowlift_core.columns import Mask, Positions, flagged
 from rowlift_core.reading.sheet import Damage, Sheet
 from rowlift_core.wizard.previews import profile
 from rowlift_gui.icons import icon
-from rowlift_gui.theme import GAP, Tone, colors
+from rowlift_gui.theme import GAP, TIGHT, Tone, colors
 from rowlift_gui.widgets.bars import paint_bar
 from rowlift_gui.widgets.table import BACKGROUND, DISPLAY, FOREGROUND, ICON, SPOKEN, TIP, TableModel, TableView
 from rowlift_gui.widgets.text import tooltip
@@ -88,7 +88,7 @@ class _FullnessHeader(QHeaderView):
         painter.save()
         painter.fillRect(area, QColor(tokens.border))
         painter.fillRect(area.adjusted(0, 0, -1, -1), QColor(tokens.sunken))
-        top = QRect(area.x() + GAP, area.y() + 6, area.width() - 2 * GAP, line)
+        top = QRect(area.x() + TIGHT, area.y() + 6, area.width() - TIGHT - GAP, line)
         font = self.font()
         font.setBold(True)
         painter.setFont(font)

@@ -59,7 +59,8 @@ class UploadPage(Page):
         self._leave = Button("See results so far", self._see_results)
         add(self.body, self._ending, (self._view, 1), (self._waiting, 1))
         add(self.footer, self._pause, self._stop, self._leave)
-        self._timer = QTimer(self, interval=_TICK_MS)
+        self._timer = QTimer(self)
+        self._timer.setInterval(_TICK_MS)
         self._timer.timeout.connect(self._tick)
 
     @property
@@ -171,7 +172,7 @@ class UploadPage(Page):
 
     def _draw_idle(self, state: _State) -> None:
         self.title.setText(state.title)
-        self.hint.setText("You can close Rowlift, and continue later from Home.")
+        self.hint.setText("" if self.is_practice else "You can close Rowlift, and continue later from Home.")
         self.primary.setText(state.go_on)
         self._leave.setText(state.leave)
         self._show_buttons(running=False)

@@ -43,7 +43,8 @@ class Activity(QWidget):
         self._bar.setFixedWidth(120)
         self._cancel = Button("Cancel", self.cancel, "quiet")
         self.setLayout(row(self._bar, self._text, self._cancel, None))
-        self._timer = QTimer(self, interval=_TICK_MS)
+        self._timer = QTimer(self)
+        self._timer.setInterval(_TICK_MS)
         self._timer.timeout.connect(self._draw)
         self.hide()
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from rowlift_gui.tasks import Runner
@@ -17,7 +17,12 @@ from rowlift_gui.widgets.text import Label
 async def answered(dialog: QDialog) -> bool:
     """Open any dialog, and say whether it was accepted."""
     answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
-    dialog.finished.connect(lambda code: answer.done() or answer.set_result(code == QDialog.DialogCode.Accepted))
+
+    def finish(code: int) -> None:
+        if not answer.done():
+            answer.set_result(code == QDialog.DialogCode.Accepted)
+
+    dialog.finished.connect(finish)
     dialog.open()
     return await answer
 
@@ -61,6 +66,13 @@ class Dialog(QDialog):
 
     def submit(self) -> None:
         self.accept()
+
+    def event(self, event: QEvent) -> bool:
+        handled = super().event(event)
+        # Qt does not make a window taller for text that wraps, such as a banner that has just appeared.
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):
+            self.resize(self.width(), max(self.height(), self.layout().minimumHeightForWidth(self.width())))
+        return handled
 
     async def ask(self) -> bool:
         order_tabs(self)

@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QStyledItemDelegate
 
-from rowlift_gui.icons import icon
+from rowlift_gui.icons import colored
+from rowlift_gui.theme import LIGHT
 
 
 class Select[T](QComboBox):
@@ -54,8 +55,11 @@ class SearchBox(QLineEdit):
         super().__init__()
         self.setAccessibleName(name)
         self.setPlaceholderText(name)
-        self.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
-        self.pause = QTimer(self, singleShot=True, interval=pause_ms)
+        grey = colored("search", LIGHT.outline)  # it reads on both themes
+        self.addAction(grey, QLineEdit.ActionPosition.LeadingPosition)
+        self.pause = QTimer(self)
+        self.pause.setSingleShot(True)
+        self.pause.setInterval(pause_ms)
         self.pause.setObjectName("debounce")
         self.pause.timeout.connect(lambda: self.searched.emit(self.text()))
         self.textChanged.connect(lambda: self.pause.start())

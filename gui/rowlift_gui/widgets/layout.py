@@ -50,7 +50,9 @@ def labelled(caption: str, control: QWidget, hint: str = "") -> QWidget:
     control.setAccessibleName(caption)
     control.setAccessibleDescription(hint)
     hints = [Label(hint, "small", wrap=True)] if hint else []
-    return boxed(column(Label(caption, "strong"), control, *hints, gap=TIGHT))
+    stack = column(Label(caption, "strong"), control, *hints, gap=TIGHT)
+    stack.setAlignment(Qt.AlignmentFlag.AlignTop)
+    return boxed(stack)
 
 
 def scrolled(layout: QLayout) -> QScrollArea:

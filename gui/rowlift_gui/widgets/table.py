@@ -114,7 +114,8 @@ class TableModel(QAbstractTableModel):
 class TableView(QTableView):
     """Uniform rows, columns sized from the first few, Tab to leave, and copying of the current cell.
 
-    With `rows`, whole rows are selected and the numbers down the side are left out, as in a list.
+    With `rows`, whole rows are selected and the numbers down the side are left out, as in a list; its cells
+    take no background from the model.
     """
 
     def __init__(self, name: str, model: TableModel, *, rows: bool = False) -> None:
@@ -138,6 +139,7 @@ class TableView(QTableView):
         if rows:
             self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
             self.setShowGrid(False)
+            self.setProperty("roomy", True)
             side.hide()
         model.modelReset.connect(self._fit_new_columns)
 
