@@ -26,7 +26,7 @@ PASSED_ON += ("HOME", "USERPROFILE", "LOCALAPPDATA", "SYSTEMROOT")
 
 # Each value needs data that a library keeps beside its code: names, places, languages, phone plans or time zones.
 PERSON = "Badge,Name,Country,State,Cell,Language,Email,Seen\n" + (
-    "Z9,Dr. Ana van der Berg,Deutschland,Bavaria,030 901820,Español,ana@münchen.example.org,2026-07-01 09:30\n"
+    "Z9,Dr. Ana van der Berg,Kanada,Ontario,416 555 0101,Español,ana@münchen.example.org,2026-07-01 09:30\n"
 )
 LOOKED_UP = (
     (
@@ -42,9 +42,9 @@ LOOKED_UP = (
         home_email = { column = "Email" }""",
         {
             "family_name": "van der Berg",
-            "country": "DE",
-            "region": "BY",
-            "mobile_phone": "4930901820",
+            "country": "CA",
+            "region": "ON",
+            "mobile_phone": "14165550101",
             "language": "es",
         },
     ),

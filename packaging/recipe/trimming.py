@@ -68,8 +68,8 @@ def stripped(binaries: list[Entry], folder: Path) -> list[Entry]:
     """Python's own libraries without their debugging tables. Those from wheels have none, and strip can ruin them."""
 
     def strip(entry: Entry) -> Entry:
-        source, copy = Path(entry.source), folder / entry.name
-        if sys.platform != "linux" or not source.is_relative_to(sys.base_prefix) or source.is_relative_to(sys.prefix):
+        source, copy = Path(entry.source).resolve(), folder / entry.name
+        if sys.platform != "linux" or not source.is_relative_to(Path(sys.base_prefix).resolve()):
             return entry
         if b".debug_info" not in subprocess.run(["objdump", "-h", source], capture_output=True, check=True).stdout:
             return entry
