@@ -52,6 +52,7 @@ _UNUSED_FILES = re.compile(
 # Some Pythons bring newer copies of these than the system has, and need them: conda's SQLite needs its C++ library.
 # Qt and Arrow accept either.
 _NEWER_IN_PYTHON = re.compile(r"lib(stdc\+\+|gcc_s|bz2|expat|ffi|lzma|z|zstd)\.so")
+_LOADED_BY_NAME = re.compile(r"/plugins/|^libpython|\.cpython-|\.abi3\.so$")
 _SYSTEM_FOLDERS = ("/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/")
 
 
@@ -101,7 +102,7 @@ def _is_the_systems(entry: Entry) -> bool:
 def _linked(binaries: list[Entry]) -> list[Entry]:
     """Python, its modules and Qt's plugins, with the libraries that they load."""
     by_name = {Path(entry.name).name: entry for entry in binaries if entry.kind == "BINARY"}
-    kept = [one for one in binaries if one.kind != "BINARY" or re.search("/plugins/|^libpython", one.name)]
+    kept = [one for one in binaries if one.kind != "BINARY" or _LOADED_BY_NAME.search(one.name)]
     for entry in kept:  # which grows as it is read
         if entry.kind != "SYMLINK":
             kept += [by_name.pop(name) for name in _needed(entry.source) if name in by_name]
