@@ -1,5 +1,7 @@
 """Starting an upload, continuing one, and taking its failed rows back to Review."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from rowlift_core.accounts import Account
@@ -7,7 +9,7 @@ from rowlift_core.columns import take
 from rowlift_core.errors import RowliftError
 from rowlift_core.mapping.recipe import Recipe
 from rowlift_core.services.batches import Result
-from rowlift_core.services.connector import Destination, Job
+from rowlift_core.services.connector import NEW_RECORD, Destination, Job
 from rowlift_core.services.patience import Patience, Unrecorded
 from rowlift_core.upload.frozen import Frozen
 from rowlift_core.upload.ledger import verdicts_of
@@ -75,6 +77,7 @@ def start(
     frozen = Frozen(comparison.rows, verdicts_of(comparison.checked, comparison.to_send, joining))
     upload = context.history.create(summary, frozen, wizard.answers.edits.applied_to(sheet), copy)
     wizard.remember()
+    _forget_new_records(wizard)
     wizard.forget_comparison()  # it is about to be out of date
     return Run(upload, destination)
 
@@ -145,6 +148,14 @@ def delete_job(context: Context, upload: Upload, job_id: str) -> None:
     connector = context.connect(account_for(context, upload))
     with upload.claimed(), connector.api.using(Unrecorded(context.clock)):
         connector.delete_job(job_id)
+
+
+def _forget_new_records(wizard: Wizard) -> None:
+    """A row that the user called new is about to have a record, and a second upload must not make another."""
+    answers = wizard.answers
+    kept = {row: record for row, record in answers.edits.decisions.items() if record != NEW_RECORD}
+    if kept != answers.edits.decisions:
+        wizard.change(answers.with_edits(replace(answers.edits, decisions=kept)), undoable=False)
 
 
 def _give_way(earlier: Upload, context: Context, destination: Destination) -> None:

@@ -72,7 +72,7 @@ class Editing:
         page, answers = self._page, self._state.answers
         if field.zone:
             await page.work(lambda _: time_zones(), "Listing time zones", lane=Lane.SIDE)
-        facts = answers.edits.cells, answers.recipe.phone_country, field, old and old.rule, source
+        facts = answers.edits.cells, answers.recipe.phone_country, field, old.rule if old else None, source
         dialog = OptionsDialog(page, page.session.runner, *facts)
         if await dialog.ask() and (rule := dialog.rule):
             self._change(lambda now: matching.putting(now, old, Match(field.name, rule), field))
@@ -89,7 +89,7 @@ class Editing:
         lines, known = await page.work(tally, "Counting the values", key="values")
         dialog = ValuesDialog(page, page.session.runner, field, lines, known, create=old.rule.create)
         if await dialog.ask():
-            rule = matching.remapped(old.rule, dialog.chosen).changed(create=dialog.create)
+            rule = matching.remapped(old.rule, dialog.chosen).changed(create=dialog.creates)
             self._change(lambda now: matching.putting(now, old, Match(field.name, rule), field))
 
     async def _pick(

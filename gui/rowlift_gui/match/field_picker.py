@@ -43,7 +43,7 @@ def field_picker(
     def typed(text: str) -> Option[Field | None] | None:
         field = added_id(text)
         about = "An ID prefix that your administrator added. Spell it exactly."
-        return field and Option(field, Entry(f"The ID “{field.label}”", about, "plus"))
+        return Option(field, Entry(f"The ID “{field.label}”", about, "plus")) if field else None
 
     ranked = sorted(fields, key=lambda one: (one not in suggested, one.name in sources or not need(one)))
     options = [option(field) for field in ranked]

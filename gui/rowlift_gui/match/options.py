@@ -1,9 +1,9 @@
 """Everything about how one field is filled, beside examples that follow each choice."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import pyarrow as pa
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
 from rowlift_core.mapping.fields import Field, Holds, Kind
@@ -17,13 +17,14 @@ from rowlift_gui.widgets.dialog import Dialog
 from rowlift_gui.widgets.entries import Entry, EntryTable
 from rowlift_gui.widgets.inputs import Select
 from rowlift_gui.widgets.layout import column, row
+from rowlift_gui.widgets.pause import Pause
 from rowlift_gui.widgets.text import Label
 
 _SPLITS = {",": "Commas", ";": "Semicolons", "|": "Bars", "/": "Slashes", " ": "Spaces", "\n": "New lines"}
 _LISTED_ITEMS = 9
 _FROM_COLUMN = "As the column's values show"
 
-type _Labels = dict[object, str]
+type _Labels = dict[Any, str]
 
 
 class OptionsDialog(Dialog):
@@ -60,14 +61,14 @@ class OptionsDialog(Dialog):
                 box.toggled.connect(self._changed)
                 form.addRow(box)
         self._examples = EntryTable("Examples", ["In your file", "As it will be sent"])
-        self._examples.setMinimumHeight(240)
+        self._examples.setMinimumHeight(330)
         self.body.addWidget(Label(" · ".join(filter(None, (about_field(field), need(field)))), "muted", wrap=True))
         self.body.addLayout(row((column(form, None), 5), (self._examples, 4), gap=MARGIN), 1)
-        self._pause = QTimer(self, singleShot=True, interval=80, objectName="debounce")
-        self._pause.timeout.connect(lambda: self.activity.start(self._show_examples()))
+        self._pause = Pause(self, 80, lambda: self.activity.start(self._show_examples()))
         self.finished.connect(self._pause.stop)
         self._source.changed.connect(self._changed)
         self._changed()
+        self._source.first.setFocus()
 
     @property
     def rule(self) -> Rule | None:
@@ -99,7 +100,7 @@ class OptionsDialog(Dialog):
             zones = {name: name.replace("_", " ") for name in time_zones()}
             yield "time_zone", "Time zone", {None: f"The service's own ({field.zone})", **zones}
         if writes := write_options(field):
-            yield "write", "If it has a value", {write: text for text, write in writes}
+            yield "write", "A stored value", {write: text for text, write in writes}
 
     def _consents(self) -> Iterator[tuple[str, str, bool]]:
         field = self._field

@@ -20,6 +20,7 @@ from rowlift_gui.match.tools import Actions, RowChooser
 from rowlift_gui.page import Page
 from rowlift_gui.session import Session, Step
 from rowlift_gui.tasks import Lane
+from rowlift_gui.theme import Tone
 from rowlift_gui.widgets.buttons import Button
 from rowlift_gui.widgets.focus import order_tabs
 from rowlift_gui.widgets.inputs import SearchBox, Select
@@ -67,7 +68,7 @@ class MatchPage(Page):
         self._table.pushed.connect(
             lambda _, at: self._actions.accept() if at == FIELD else self._actions.match_values()
         )
-        self._table.doubleClicked.connect(lambda index: index.column() == FIELD or self._actions.options())
+        self._table.doubleClicked.connect(lambda index: None if index.column() == FIELD else self._actions.options())
 
     def enter(self) -> None:
         wizard, state = self.session.wizard, self._state
@@ -131,12 +132,14 @@ class MatchPage(Page):
             act(wizard)
             return matching.matching_of(wizard, self._suggester.suggestions(wizard))
 
-        is_first = self._state is None
+        earlier = self._state
         self._state = state = await self.work(lay_out, "Matching your columns", key="draw", cancellable=False)
         self._checked = None
         self._draw(state)
-        if is_first:
+        if earlier is None:
             self._table.setFocus()
+        elif earlier.answers.edits is not state.answers.edits and earlier.destination is state.destination:
+            self.banner.say("That changed an edit that was made on the Review page.", Tone.WARNING)
         if state.sheet is not self._profiled:
             self.start(self._profile(state))
         if any(line.field and line.field.kind is Kind.PHONE for line in state.lines):

@@ -54,7 +54,8 @@ class SourceRows(QObject):
         self._column.setPlaceholderText("Choose a column")
         self._column.set_value(self._ticked[0] if self._ticked else None)
         self._columns = named(QListWidget(), "Columns, in the order ticked")
-        self._columns.setFixedHeight(116)
+        self._columns.setObjectName("ticks")
+        self._columns.setFixedHeight(132)
         self._columns.setUniformItemSizes(True)
         self._columns.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for name in dict.fromkeys([*self._ticked, *columns]):
@@ -68,7 +69,7 @@ class SourceRows(QObject):
             select.currentIndexChanged.connect(self._show_rows)
         self._columns.itemChanged.connect(self._tick)
         self._show_rows()
-        {Source.FIXED: self._value, Source.JOINED: self._columns, Source.COLUMN: self._column}[source].setFocus()
+        self.first = {Source.FIXED: self._value, Source.JOINED: self._columns, Source.COLUMN: self._column}[source]
 
     @property
     def is_fixed(self) -> bool:

@@ -54,7 +54,7 @@ class ValuesDialog(Dialog):
         self._table.setFocus()
 
     @property
-    def create(self) -> bool:
+    def creates(self) -> bool:
         return self._create.isChecked()
 
     def _suggested(self) -> dict[str, str | None]:
@@ -86,7 +86,7 @@ class ValuesDialog(Dialog):
         if line.sent_as is not None:
             return Entry(_AS_TYPED, opens=True)
         suggestion = None if line.typed in self.chosen else line.suggestion
-        if self.create:
+        if self.creates:
             detail = f"Or did you mean {suggestion}?" if suggestion else ""
             return Entry("Create it", detail, "plus", Tone.INFO, button="Use that" if suggestion else "", opens=True)
         if suggestion:

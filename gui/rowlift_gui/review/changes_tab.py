@@ -53,11 +53,12 @@ class ChangesTab(QWidget):
         self._only = Select("Records", _ONLY, lambda only: change(lambda now: now.with_recipe(only=only)))
         self._only.setMinimumContentsLength(18)
         self._fields, self._listing = EntryTable("Changes by field"), _Listing()
-        self._fields.setFixedWidth(self.fontMetrics().averageCharWidth() * 38)
+        self._fields.setFixedWidth(self.fontMetrics().averageCharWidth() * 41)
         self._table = TableView("Changes", self._listing, rows=True)
-        self._write = Select[str]("If it has a value", on_choice=self._set_write)
+        self._table.horizontalHeader().setStretchLastSection(False)
+        self._write = Select[str]("A stored value", on_choice=self._set_write)
         self._write.setMinimumContentsLength(28)
-        self._writing = boxed(row(Label("If it has a value", "muted"), self._write))
+        self._writing = boxed(row(Label("A stored value", "muted"), self._write))
         self._with_new = QCheckBox("List new records too")
         self._export = Button("Export…", lambda: page.start(self._save()), "quiet", "save")
         self._caution = Banner()
@@ -79,12 +80,20 @@ class ChangesTab(QWidget):
     def _field(self) -> FieldChanges | None:
         return self._comparison.by_field[self._fields.row - 1] if self._comparison and self._fields.row else None
 
+    def reset(self) -> None:
+        self._review = self._listed = self._kept = None
+        self._fields.fill(0, lambda _row, _column: Entry(""))
+        self._listing.set_table(pa.table({}))
+        self._estimated.hide()
+        for figure in self._figures.values():
+            figure.setText("–")
+
     def draw(self, review: Review) -> None:
         was = self._field or self._kept
         self._review, self._kept, comparison = review, was, review.comparison
         self._only.set_value(review.answers.recipe.only)
         self._only.setVisible(review.can_limit or review.answers.recipe.only is not None)
-        for part in (self._counts, self._fields, self._export, self._with_new, self._write):
+        for part in (self._counts, self._export):
             part.setEnabled(comparison is not None)
         if comparison is None:
             self._listed = None
@@ -96,7 +105,8 @@ class ChangesTab(QWidget):
         self._estimated.say("" if comparison.complete else "Estimates")
         fields = comparison.by_field
         most = max((_total(one) for one in fields), default=1)
-        entries = [Entry("Every field", icon="table", figure=f"{about}{sum(map(_total, fields)):,}")]
+        listed = "" if comparison.complete else "The list is of the sample only"
+        entries = [Entry("Every field", listed, "table", figure=f"{about}{sum(map(_total, fields)):,}")]
         entries += (_entry(one, most, about) for one in fields)
         current = next((at for at, one in enumerate(fields, 1) if was and one.field == was.field), 0)
         self._kept = None
@@ -124,7 +134,7 @@ class ChangesTab(QWidget):
             self._draw_field()
 
     def _fit_columns(self, names: list[str], with_new: bool) -> None:
-        self._table.fit_columns(widest=190)
+        self._table.fit_columns(widest=170)
         self._table.setColumnHidden(names.index("Action"), not with_new)
         for name in ("Now", "Will be"):
             self._table.horizontalHeader().setSectionResizeMode(names.index(name), QHeaderView.ResizeMode.Stretch)
@@ -164,6 +174,7 @@ class ChangesTab(QWidget):
 
     def _set_write(self, write: str) -> None:
         if changes := self._field:
+            self._fields.setFocus()
             self._change(lambda now: now.with_rule(changes.field.name, write=write))
 
     async def _save(self) -> None:

@@ -42,7 +42,7 @@ class FixBar(QFrame):
         if group.examples and group.examples_are_values:
             advice += f" For example: {listed(f'“{_short(one)}”' for one in group.examples)}."
         elif group.examples:
-            advice = f"{group.examples[0][: _LONGEST_EXAMPLE * 5]} {advice}"
+            advice += f" In row {review.sheet.row_numbers[group.rows[0]]}: {group.examples[0][: _LONGEST_EXAMPLE * 5]}"
         tone = Tone.DANGER if group.rejects else Tone.WARNING
         self._say(heading, advice, tone, list(self._choices(review, group)))
 
@@ -106,7 +106,7 @@ class FixBar(QFrame):
         dialog = ValuesDialog(page, page.session.runner, binding.field, lines, group.known, create=create)
         if await dialog.ask():
             chosen = {typed: sent for typed, sent in dialog.chosen.items() if sent is not None}
-            consent = {} if dialog.create == create else {"create": dialog.create}
+            consent = {} if dialog.creates == create else {"create": dialog.creates}
             self._fix(lambda now: now.with_value_map(name, chosen).with_rule(name, **consent))
 
     async def _type_value(self, review: Review, group: Group) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QItemSelectionRange, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QStyle, QStyledItemDelegate, QWidget
 
@@ -13,7 +13,7 @@ from rowlift_gui.icons import icon
 from rowlift_gui.review.marks import STATE_LOOKS, Marks, readable_text
 from rowlift_gui.theme import GAP, colors
 from rowlift_gui.widgets.table import DISPLAY, EDIT, SPOKEN, TIP, Index, TableModel, TableView
-from rowlift_gui.widgets.text import tooltip
+from rowlift_gui.widgets.text import named, tooltip
 
 _ICON = 14
 _MANY_CELLS = 2000
@@ -32,9 +32,7 @@ class GridModel(TableModel):
         self._typed: dict[tuple[int, int], str] = {}  # shown until the check comes back
 
     def show(self, marks: Marks, only: Positions | None) -> None:
-        if self.marks is None or marks.review.answers.edits is not self.marks.review.answers.edits:
-            self._typed = {}
-        self.marks = marks
+        self.marks, self._typed = marks, {}
         self.set_table(marks.table, marks.review.sheet.row_numbers, only)
 
     def text(self, position: int, column: int) -> str:
@@ -109,17 +107,21 @@ class Grid(TableView):
         """To the first row, at the column that fills a field."""
         columns = self.rows.marks.columns if self.rows.marks else []
         self.scrollToTop()
-        self._make_current(0, next((at for at, one in enumerate(columns) if field in one.fields), 0))
-        self.scrollTo(self.currentIndex())
+        column = next((at for at, one in enumerate(columns) if field in one.fields), 0)
+        self._make_current(0, column)
+        self.updateGeometries()
+        left = self.horizontalHeader().sectionPosition(column)
+        fits = left + self.columnWidth(column) <= self.viewport().width()
+        self.horizontalScrollBar().setValue(0 if fits else self.horizontalHeader().sectionPosition(max(column - 1, 0)))
 
     def selected_positions(self) -> Positions:
-        spans = [np.arange(one.top(), one.bottom() + 1) for one in self.selectionModel().selection()]
+        spans = [np.arange(one.top(), one.bottom() + 1) for one in _ranges(self.selectionModel().selection())]
         rows = np.flatnonzero(flagged(np.concatenate([NO_POSITIONS, *spans]), self.rows.rowCount()))
         return rows if self.rows.only is None else self.rows.only[rows]
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         # While a screen reader is on, Qt would list every cell of both.
-        if sum(span.width() * span.height() for span in (*selected, *deselected)) > _MANY_CELLS:
+        if sum(span.width() * span.height() for span in _ranges(selected) + _ranges(deselected)) > _MANY_CELLS:
             self.viewport().update()
         else:
             super().selectionChanged(selected, deselected)
@@ -170,7 +172,8 @@ class _Cells(QStyledItemDelegate):
 
     def createEditor(self, parent: QWidget, option: Any, index: Index) -> QWidget:
         assert self._rows.marks is not None
-        editor = QLineEdit(parent, maxLength=2**31 - 1, accessibleName="Cell")
+        editor = named(QLineEdit(parent), "Cell")
+        editor.setMaxLength(2**31 - 1)  # Qt would cut a long note without a word
         editor.setText(self._rows.marks.typed(self._rows.position(index.row()), index.column()))
         return editor
 
@@ -213,6 +216,10 @@ class _Standings(QHeaderView):
         icon(name, tone).paint(painter, _icon_at(number.right() + GAP, cell))
         painter.setPen(QColor(tokens.strong(tone)))
         painter.drawText(cell.adjusted(number.width() + _ICON + GAP + 5, 0, 0, 0), _LEFT, state.label)
+
+
+def _ranges(selection: QItemSelection) -> list[QItemSelectionRange]:
+    return [selection.at(at) for at in range(selection.count())]
 
 
 def _icon_at(left: int, cell: QRect) -> QRect:

@@ -1,7 +1,7 @@
 """What the grid says about a row or a cell."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 import pyarrow as pa
 
@@ -12,6 +12,7 @@ from rowlift_core.mapping.fields import ITEM_SEPARATOR
 from rowlift_core.wizard.reviewing import Review, RowState
 from rowlift_gui.theme import Tone
 
+_REMEMBERED_ROWS = 256
 STATE_LOOKS = {
     RowState.READY: ("check", Tone.SUCCESS),
     RowState.NEW: ("plus", Tone.SUCCESS),
@@ -41,8 +42,7 @@ class Marks:
 
     def __init__(self, review: Review, *, as_sent: bool) -> None:
         self.review, self.as_sent = review, as_sent
-        self._problems_at = cache(review.checked.problems_at)
-        self.at = cache(self._at)
+        self._problems_at = lru_cache(_REMEMBERED_ROWS)(review.checked.problems_at)
         bindings = [one for one in review.checked.bindings if not one.field.hidden]
         self.table: pa.Table = review.answers.edits.cells
         if as_sent:
@@ -77,7 +77,7 @@ class Marks:
     def _problems(self, position: int) -> list[tuple[Problem, str]]:
         return [] if self.state(position) is RowState.LEFT_OUT else self._problems_at(position)
 
-    def _at(self, position: int, column: int) -> Mark | None:
+    def at(self, position: int, column: int) -> Mark | None:
         shown = self.columns[column]
         if found := [pair for pair in self._problems(position) if pair[0].field in shown.fields]:
             text = " ".join(dict.fromkeys(sentence for _, sentence in found))

@@ -20,8 +20,12 @@ class OverwriteDialog(Dialog):
         self._accept = QCheckBox(f"Overwrite without {'that row' if self._missing == 1 else 'those rows'}")
         add(self.body, Label(ahead.sentence, wrap=True), Label(ahead.undo, "muted", wrap=True))
         if self._missing:
-            lack = f"It will lack {counted(self._missing, 'row')} of your file, rejected or left out."
-            add(self.body, Banner(f"{lack} Whatever it holds for them now will be gone.", Tone.WARNING), self._accept)
+            lack = f"The data extension will lack {counted(self._missing, 'row')} of your file, rejected or left out."
+            add(
+                self.body,
+                Banner(f"{lack} What it has now is not kept either.", Tone.WARNING),
+                self._accept,
+            )
         add(
             self.body,
             labelled(f"To confirm, type the number of rows that will be replaced: {self._held:,}", self._number),

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from pathlib import PurePath
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from rowlift_core.errors import Cancelled, RowliftError
+from rowlift_core.reading.sheet import Sheet
 from rowlift_core.upload.run import Run
 from rowlift_core.watch import Watch
 from rowlift_core.wizard import launching, reviewing
@@ -27,6 +27,7 @@ from rowlift_gui.widgets.buttons import Button
 from rowlift_gui.widgets.focus import order_tabs
 from rowlift_gui.widgets.layout import add, boxed, column
 from rowlift_gui.widgets.notices import EmptyState
+from rowlift_gui.widgets.pause import Pause
 from rowlift_gui.widgets.text import named
 
 # In a long file, comparing waits for a pause in the editing, so that the next edit does not queue behind it.
@@ -38,6 +39,7 @@ class ReviewPage(Page):
         super().__init__(session, "Ready to upload?", "Upload", Step.MATCH)
         self._review: Review | None = None
         self._is_current = False  # the comparison on screen is of the answers as they are now
+        self._explained: Sheet | None = None  # the retry that has been introduced
         self._starting = False
         self._turn = 0  # counts changes and departures, so that what they overtook says nothing
 
@@ -58,12 +60,12 @@ class ReviewPage(Page):
         add(self.tools, self._undo, self._redo, self._tabs)
         add(self.body, (self._content, 1), (self._waiting, 1))
         add(self.footer, self._again, self._trial)
-        self._pause = QTimer(self, singleShot=True, objectName="debounce")
-        self._pause.timeout.connect(lambda: self.start(self._compare(self.session.wizard)))
+        self._pause = Pause(self, 0, lambda: self.start(self._compare(self.session.wizard)))
 
     def enter(self) -> None:
         self._review = None
         self._rows.reset()
+        self._changes.reset()
         self._tabs.setCurrentIndex(0)
         self._tabs.setTabText(1, "Changes")
         self._content.hide()
@@ -120,8 +122,11 @@ class ReviewPage(Page):
         review = await self._draw_after(check, "Checking every row")
         if earlier is None:
             self._rows.focus()
-            if review.earlier_reasons is not None:
+            if review.earlier_reasons is not None and review.sheet is not self._explained:
+                self._explained = review.sheet
                 self.banner.say(_about_retry(review))
+        elif _sources(earlier) != _sources(review):
+            self.banner.say("That changed a match that was made on the Match page.", Tone.WARNING)
         if review.obstacle:
             self._summary.say(review.obstacle, "", Button("Go to Match", self.go_back))
         else:
@@ -248,6 +253,10 @@ def _totals(review: Review) -> str:
     parts = [f"{review.totals[state]:,} {state.label.lower()}" for state in others if review.totals[state]]
     rows = counted(len(review.sheet), "row")
     return f"{rows}: {listed([f'{review.ready:,} ready', *parts])}." if parts else f"{rows}, and no problem stops any."
+
+
+def _sources(review: Review) -> list[tuple[str, tuple[str, ...], str | None]]:
+    return [(match.field, match.rule.sources, match.rule.value) for match in review.answers.matches]
 
 
 def _about_retry(review: Review) -> str:

@@ -1,6 +1,5 @@
 """Find and replace."""
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from rowlift_core.checking.edits import Edits
@@ -10,6 +9,7 @@ from rowlift_gui.tasks import Lane, Runner
 from rowlift_gui.widgets.dialog import Dialog
 from rowlift_gui.widgets.inputs import Select
 from rowlift_gui.widgets.layout import add, labelled
+from rowlift_gui.widgets.pause import Pause
 from rowlift_gui.widgets.text import Label
 
 
@@ -31,8 +31,7 @@ class ReplaceDialog(Dialog):
             self._whole,
             self._found,
         )
-        self._pause = QTimer(self, singleShot=True, interval=150, objectName="debounce")
-        self._pause.timeout.connect(lambda: self.activity.start(self._count()))
+        self._pause = Pause(self, 150, lambda: self.activity.start(self._count()))
         self.finished.connect(self._pause.stop)
         for signal in (self._find.textChanged, self._where.currentIndexChanged, self._whole.toggled):
             signal.connect(self._changed)

@@ -50,7 +50,7 @@ class RowsTab(QWidget):
         self._leave = Button("Leave out", self._leave_or_put_back, "quiet", "skip")
         self._save = Button("Save problem rows…", save_problems, "quiet", "save")
         replace = Button("Replace…", lambda: page.start(self._replace()), "quiet", "edit")
-        self._list.setFixedWidth(self.fontMetrics().averageCharWidth() * 38)
+        self._list.setFixedWidth(self.fontMetrics().averageCharWidth() * 41)
         tools = row((self._search, 1), self._as_sent, replace)
         right = column(self._bar, tools, (self.grid, 1), row((self._note, 1), self._leave), gap=GAP - 2)
         self.setLayout(row(column((self._list, 1), self._save, gap=GAP - 2), (right, 1), gap=WIDE - 4))

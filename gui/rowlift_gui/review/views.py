@@ -47,7 +47,5 @@ def views_of(review: Review) -> list[View]:
 def _of_group(group: Group, most: int) -> View:
     icon, tone = ("error", Tone.DANGER) if group.rejects else ("warning", Tone.WARNING)
     count = len(group.rows)
-    entry = Entry(
-        group.subject or group.title, group.title if group.subject else "", icon, tone, f"{count:,}", count / most
-    )
+    entry = Entry(group.subject or "Whole row", group.title, icon, tone, f"{count:,}", count / most)
     return View(group.key, entry, lambda: group.rows, group)

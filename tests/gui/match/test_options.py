@@ -87,7 +87,7 @@ def test_filling_blanks_clearing_and_lifting_an_opt_out(ui):
     assert "never lifts" in line(ui, "Stop")[2].detail
     for column, option in (("Job", "Keep it"), ("Town", "Replace it, and clear")):
         open_options(ui, column)
-        ui.choose("If it has a value", option)
+        ui.choose("A stored value", option)
         ui.proceed()
     open_options(ui, "Stop")
     ui.click("Let a “no” lift")
@@ -108,7 +108,7 @@ def test_consent_to_clear_does_not_follow_a_column_to_another_field(ui):
 def test_clearing_is_not_offered_where_it_cannot_be_done(ui):
     ui.start_at(Step.MATCH, "First,Town\nAda,Ames\n", recipe(ROSTER, given_name="First", locality="Town"))
     open_options(ui, "Town")
-    box = ui.find("If it has a value", QComboBox)
+    box = ui.find("A stored value", QComboBox)
     assert [box.itemText(at) for at in range(box.count()) if "clear" in box.itemText(at)] == []
 
 

@@ -130,6 +130,8 @@ def test_an_ambiguous_row_can_be_a_new_record(ui):
     ui.proceed()
     upload(ui)
     assert len(ui.lab.server.action_builder.find("Mateo Kowalczyk")) == 2
+    ui.go(Step.REVIEW)
+    assert "nothing to send" in ui.text  # going back must not make a third
 
 
 def test_problem_rows_can_be_saved_before_uploading_but_not_over_the_file(ui, tmp_path):

@@ -5,7 +5,19 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
 from rowlift_gui.session import Step
-from tests.support.grids import LEADS, cell, edit, go_to_cell, numbers, problems, recipe, show, standing, upload
+from tests.support.grids import (
+    LEADS,
+    cell,
+    click_entry,
+    edit,
+    go_to_cell,
+    numbers,
+    problems,
+    recipe,
+    show,
+    standing,
+    upload,
+)
 
 FIELDS = recipe(LEADS, email="Email", wantsDemo="Demo", city="Town")
 ROWS = (
@@ -142,3 +154,17 @@ def test_selecting_every_row_asks_only_about_those_on_screen(ui, monkeypatch):
     grid.grab()
     assert 0 < len(asked) < 3000
     assert ui.find("Leave 3,000 rows out").isEnabled()
+
+
+def test_undoing_what_was_done_on_the_other_page_says_so(ui):
+    ui.start_at(Step.MATCH, ROWS, FIELDS)
+    click_entry(ui, "Columns", "Town")
+    ui.click("Do not send")
+    ui.proceed()
+    ui.click("Undo")
+    assert "made on the Match page" in ui.page.banner.text
+    edit(ui, 3, "Email", "b@example.org")
+    ui.click("Back")
+    ui.page.undo()
+    ui.settle()
+    assert "made on the Review page" in ui.page.banner.text

@@ -53,7 +53,7 @@ def test_the_changes_are_counted_listed_and_exported(ui, tmp_path):
 
     click_entry(ui, "Changes by field", "Job Title")
     assert len(ui.cells("Changes")) == 1
-    ui.choose("If it has a value", "Keep it")
+    ui.choose("A stored value", "Keep it")
     assert [row[3] for row in ui.cells("Changes")] == ["Department"]
     ui.click("List new records too")
     assert [row[2] for row in ui.cells("Changes")] == ["New", "New", "Change"]
