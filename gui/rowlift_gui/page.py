@@ -96,6 +96,11 @@ class Page(QWidget):
         """Called only while `can_redo`."""
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
+        # When the focused control is disabled or hidden, Qt would move on to the rail, where Enter leaves the page.
+        focused = self.focusWidget()
+        if self.isVisible() and focused and not (focused.isEnabled() and focused.isVisible()):
+            self.setFocus()
+            return True
         # A page is entered with the focus on itself, and Tab then starts at its top.
         usable = (one for one in controls(self) if one.isVisible() and one.isEnabled())
         if forwards and self.hasFocus() and (first := next(usable, None)):

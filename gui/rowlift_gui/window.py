@@ -75,6 +75,7 @@ class MainWindow(QMainWindow):
         session.context = session.wizard.context
         session.loaded.set()
         session.runner.spawn(session.runner.run(lambda _: session.context.history.expire(), lane=Lane.SIDE))
+        self._build(Step.FILE)  # now, rather than while a long file is taking every core
         self._home.enter()
         self._draw()
 
@@ -141,12 +142,16 @@ class MainWindow(QMainWindow):
             self._reporting = True
             self.session.runner.spawn(tell())
 
-    def _show(self, step: Step) -> None:
+    def _build(self, step: Step) -> None:
         if step not in self._pages:
             from rowlift_gui.pages.catalogue import PAGES
 
             self._pages[step] = PAGES[step](self.session)
             self._stack.addWidget(self._pages[step])
+            self._pages[step].ensurePolished()
+
+    def _show(self, step: Step) -> None:
+        self._build(step)
         if step in (Step.MATCH, Step.REVIEW):
             self.session.job_upload = None
         if step is not self.step:

@@ -110,6 +110,14 @@ def test_a_sample_by_keyboard_alone(ui, lab):
     assert len(lab.server.marketo.list_members("Spring expo")) > 100
 
 
+def test_the_roster_sample_uploads_without_a_warning(ui, lab):
+    ui.click("Try Action Builder")
+    for _ in range(4):
+        ui.proceed()
+    assert not ui.ended.record.results.warned.any()
+    assert len(lab.server.action_builder.people()) > 6
+
+
 def test_fix_and_retry_takes_only_the_failed_rows(ui, lab):
     upload(ui, [*leads(2), {"Email": "broken", "Job title": "Chef"}], LEADS_RECIPE)
     assert [line[0] for line in ui.cells("Rows and their results")] == ["Rejected"]

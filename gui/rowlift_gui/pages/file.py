@@ -241,8 +241,11 @@ def _read(wizard: Wizard, source: Source, watch: Watch, first_rows: Callable[[Sh
             wizard.paste(text)
         case TrySample(service):
             wizard.open_file(SAMPLES[service].file, watch)
+            # Its fields and tags are left for the Match page to suggest, as they would be for any file.
+            recipe = load_recipe(SAMPLES[service].recipe).changed(fields={}, tags=())
+            wizard.use_recipe(recipe, watch)
             wizard.use_account(wizard.context.practice_account(Service(service)))
-            wizard.set_target(load_recipe(SAMPLES[service].recipe).target, watch)
+            wizard.set_target(recipe.target, watch)
 
 
 def _note_file(wizard: Wizard, path: Path) -> None:

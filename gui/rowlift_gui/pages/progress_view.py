@@ -1,14 +1,12 @@
 """A running upload at a glance."""
 
-import numpy as np
-import pyarrow as pa
 from PySide6.QtWidgets import QWidget
 
 from rowlift_core.columns import Positions
 from rowlift_core.services.limiter import Limits
 from rowlift_core.upload.progress import Progress
 from rowlift_core.upload.stored import Record
-from rowlift_core.words import duration
+from rowlift_core.words import counted, duration
 from rowlift_gui.pages.entries import failed_in
 from rowlift_gui.pages.rate_graph import RateGraph
 from rowlift_gui.pages.result_rows import ResultRows
@@ -55,11 +53,12 @@ class ProgressView(QWidget):
         self._meter.set_fraction(progress.fraction, Tone.INFO if moving else Tone.NEUTRAL)
         self._percent.setText(f"{int(progress.fraction * 100)}%")
         self._doing.setText("Nothing is being sent." if ended else _doing(progress))
+        earlier = counted(failed, "row")
+        self._none.text.setText(f"{earlier} did not go for other reasons, which Results gives." if failed else "")
         self._graph.add(progress.seconds, progress.calls)
         if progress.failure_count != self._failures_shown:
-            self._failures_shown, latest = progress.failure_count, progress.failures[::-1]
-            table = pa.table({"Result": [one.result.label for one in latest], "Reason": [one.reason for one in latest]})
-            self._rows.source.set_table(table, np.array([one.row for one in latest], np.int64))
+            self._failures_shown = progress.failure_count
+            self._rows.show_failures(progress.failures[::-1])
             self._show_rows()
 
     def show_trial(self, record: Record, positions: Positions) -> None:

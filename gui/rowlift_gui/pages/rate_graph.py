@@ -10,7 +10,7 @@ from rowlift_core.services.limiter import Limits
 from rowlift_core.words import counted, duration
 from rowlift_gui.theme import colors
 
-_SHOWN_SECONDS = 60
+_LEAST_SHOWN, _SHOWN_SECONDS = 10, 60
 _LEAST_WINDOW = 5  # a shorter one jumps with every call
 _HEADROOM = 1.2
 
@@ -51,13 +51,13 @@ class RateGraph(QWidget):
         plot = QRectF(self.rect()).adjusted(2, 2, -4, -line - 6)
         now = self._shares[-1][0] if self._shares else 0
         start = max(now - _SHOWN_SECONDS, 0)
+        span = max(now - start, _LEAST_SHOWN)
 
         def height(share: float) -> float:
             return plot.bottom() - min(share / _HEADROOM, 1) * plot.height()
 
         points = [
-            QPointF(plot.left() + (at - start) / _SHOWN_SECONDS * plot.width(), height(share))
-            for at, share in self._shares
+            QPointF(plot.left() + (at - start) / span * plot.width(), height(share)) for at, share in self._shares
         ]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -78,4 +78,4 @@ class RateGraph(QWidget):
             painter.setPen(QColor(tokens.muted))
             axis = QRectF(plot.left(), plot.bottom() + 4, plot.width(), line)
             painter.drawText(axis, Qt.AlignmentFlag.AlignLeft, "A minute ago" if start else "Start")
-            painter.drawText(axis, Qt.AlignmentFlag.AlignRight, "Now" if start else "One minute")
+            painter.drawText(axis, Qt.AlignmentFlag.AlignRight, "Now" if now >= _LEAST_SHOWN else duration(span))
