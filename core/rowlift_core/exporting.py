@@ -11,11 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from rowlift_core.buffers import bytes_of, matching, redone, sizes_of
+from rowlift_core.columns import Mask, joined
 from rowlift_core.errors import RowliftError
 from rowlift_core.files import replacing
 from rowlift_core.reading.grid import column_letters
 from rowlift_core.reading.reports import CONTINUED, FORMULA, GUARD, LONG_CELLS_SHEET
-from rowlift_core.reading.strings import joined, matching, redone
 from rowlift_core.watch import Watch
 
 SHEET_ROWS = 1_048_576
@@ -67,12 +68,8 @@ def _batches(table: pa.Table, watch: Watch, rows: range) -> Iterator[_Batch]:
         yield [column.cast(pa.string()).combine_chunks().fill_null("") for column in batch.columns]
 
 
-def _surrounded(texts: pa.Array, which: np.ndarray, before: str, after: str) -> pa.Array:
-    return pc.if_else(which, _concatenated(before, texts, after), texts) if which.any() else texts
-
-
-def _concatenated(*parts: pa.Array | str) -> pa.Array:
-    return pc.binary_join_element_wise(*parts, "")
+def _surrounded(texts: pa.Array, which: Mask, before: str, after: str) -> pa.Array:
+    return pc.if_else(which, joined(before, texts, after), texts) if which.any() else texts
 
 
 def _write_csv(path: Path, table: pa.Table, watch: Watch) -> None:
@@ -118,7 +115,7 @@ def _for_workbook(texts: pa.Array, endings: list[str]) -> pa.Array:
 
     # A workbook's text cannot run, but a cell that looks guarded must not lose its apostrophe when read back.
     texts = _surrounded(texts, matching(texts, f"^{GUARD}{FORMULA}"), GUARD, "")
-    return redone(texts, pc.binary_length(texts).to_numpy() > CELL_LENGTH, shortened)
+    return redone(texts, sizes_of(texts) > CELL_LENGTH, shortened)
 
 
 def _long_cells(endings: Sequence[str]) -> pa.Table:
@@ -163,16 +160,16 @@ def _rows_xml(batch: _Batch, first: int) -> bytes:
     opening = f'" s="{_HEADER_STYLE if first == 1 else _TEXT_STYLE}" t="inlineStr"><is><t xml:space="preserve">'
     cells = []
     for index, texts in enumerate(batch):
-        cell = _concatenated(f'<c r="{column_letters(index)}', numbers, opening, _escaped(texts), "</t></is></c>")
+        cell = joined(f'<c r="{column_letters(index)}', numbers, opening, _escaped(texts), "</t></is></c>")
         cells.append(pc.if_else(pc.equal(texts, ""), "", cell))
-    return joined(_concatenated('<row r="', numbers, '">', *cells, "</row>"))
+    return bytes_of(joined('<row r="', numbers, '">', *cells, "</row>")).tobytes()
 
 
 def _escaped(texts: pa.Array) -> pa.Array:
     def spelled(text: str) -> str:
         return re.sub(_NOT_XML, lambda found: f"_x{ord(found[0][0]):04X}_{found[0][1:]}", text)
 
-    data = joined(texts)
+    data = bytes_of(texts).tobytes()
     for character, entity in (("&", "&amp;"), ("<", "&lt;"), (">", "&gt;")):
         if character.encode() in data:
             texts = pc.replace_substring(texts, character, entity)

@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from rowlift_core.buffers import bytes_of, offsets_of, text_chunks
 from rowlift_core.columns import NO_POSITIONS, Column, Mask, Positions, distinct, mask, without
-from rowlift_core.mapping.values.buffers import bytes_of, offsets_of, text_chunks
 
 type Digests = NDArray[np.uint64]  # one per row: zero for a blank key, and equal for equal keys
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from rowlift_core.buffers import filled, matching, replaced
 from rowlift_core.columns import Positions
 from rowlift_core.reading import limits
+from rowlift_core.reading.cleaning import cleaned
 from rowlift_core.reading.flaws import Cause, Flaw
 from rowlift_core.reading.grid import Block, positions
-from rowlift_core.reading.numbers import Numbers, has_lost_digits, is_date_format, shown_numbers
-from rowlift_core.reading.strings import cleaned, filled, matching
+from rowlift_core.reading.numbers import Floats, has_lost_digits, is_date_format, shown_numbers
 
 # The binary formats store an error as a number.
 ERROR_TEXTS = MappingProxyType(
@@ -42,7 +42,7 @@ class Cells:
     columns: Positions
     kinds: Positions
     texts: pa.Array
-    values: Numbers
+    values: Floats
     formats: Positions  # indices into `codes`
     codes: Sequence[str]
     hidden: Positions
@@ -84,7 +84,7 @@ class Cells:
                 shown.append(shown_numbers(self.values[group], self.codes[code], self.from_1904))
                 is_amount[group] = not is_date_format(self.codes[code])
             in_order = pa.concat_arrays(shown).take(np.argsort(order))
-            texts = pc.replace_with_mask(texts, pa.array(self.kinds == Kind.NUMBER), in_order)
+            texts = replaced(texts, self.kinds == Kind.NUMBER, in_order)
         return cleaned(texts), is_amount
 
     def _flaws(self, is_amount: np.ndarray) -> Iterator[Flaw]:

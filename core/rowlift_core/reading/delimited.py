@@ -13,8 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from rowlift_core.buffers import filled
 from rowlift_core.errors import RowliftError
 from rowlift_core.reading import limits
+from rowlift_core.reading.cleaning import SPACES, trimmed
 from rowlift_core.reading.flaws import Cause, Flaw
 from rowlift_core.reading.grid import Block, Grid, Row
 from rowlift_core.reading.headers import OPENING_ROWS, header_number
@@ -22,7 +24,6 @@ from rowlift_core.reading.mending import Mender, Run
 from rowlift_core.reading.options import ReadOptions
 from rowlift_core.reading.records import Record, RecordReader
 from rowlift_core.reading.reports import REPORT_COLUMNS
-from rowlift_core.reading.strings import SPACES, filled, trimmed
 from rowlift_core.reading.text import has_undecoded, shown, with_undecoded_flagged
 
 SEPARATORS = MappingProxyType({",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar"})

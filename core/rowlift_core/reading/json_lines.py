@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from rowlift_core.reading import limits
+from rowlift_core.reading.cleaning import SPACES, cleaned
 from rowlift_core.reading.flaws import Cause, Flaw
 from rowlift_core.reading.grid import Block, Grid, positions
 from rowlift_core.reading.numbers import in_full
 from rowlift_core.reading.options import ReadOptions
-from rowlift_core.reading.strings import SPACES, cleaned
 from rowlift_core.reading.text import UNDECODED, with_undecoded_flagged
 
 ITEM_JOINER = "; "

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rowlift_core.buffers import Bytes, byte_set, cut, matching
 from rowlift_core.columns import Positions
 from rowlift_core.reading import limits
 from rowlift_core.reading.flaws import Cause, Flaw
 from rowlift_core.reading.grid import positions
 from rowlift_core.reading.records import RecordReader
-from rowlift_core.reading.strings import Bytes, byte_set, cut, matching
 
 _QUOTE, _LF, _CR = b'"\n\r'
 _RUN_CELLS = 4_000_000
@@ -105,7 +105,7 @@ class Mender:
 
     def _widths(self, data: bytes, bounds: Positions) -> Positions:
         """How many cells each line has, or 0 where it takes care to tell."""
-        codes, lines = np.frombuffer(data, np.uint8), cut(data, bounds)
+        codes, lines = np.frombuffer(data, np.uint8), cut(data, bounds, binary=True)
         separators = np.flatnonzero(codes == self._separator[0])
         counts = np.diff(separators.searchsorted(bounds))
         is_tidy = matching(lines, self._tidy_line)

@@ -12,10 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from rowlift_core.buffers import matching, redone, sizes_of
 from rowlift_core.columns import Mask
-from rowlift_core.reading.strings import matching, redone
 
-type Numbers = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 # Formats that workbooks give by number alone. All that matters of a date's is which parts it shows.
 BUILT_IN_FORMATS = MappingProxyType(
@@ -42,7 +42,7 @@ _LAST_DAY = 2_958_465  # 9999-12-31
 _EXACT = 1e15
 
 
-def shown_numbers(values: Numbers, code: str, from_1904: bool = False) -> pa.Array:
+def shown_numbers(values: Floats, code: str, from_1904: bool = False) -> pa.Array:
     """`values` under the number format `code`."""
     texts = None
     for tokens, applies in reversed(_sections(code, values)):
@@ -55,7 +55,7 @@ def is_date_format(code: str) -> bool:
     return bool(re.search("[dmyhs]", _symbols(_TOKEN.findall(code))))
 
 
-def has_lost_digits(values: Numbers) -> Mask:
+def has_lost_digits(values: Floats) -> Mask:
     """Excel turns the digits after the fifteenth into zeros, and past 2**53 the file itself cannot hold them."""
     size = np.abs(values)
     return np.asarray((size > 2**53) | ((size >= _EXACT) & (size % 10 == 0)))
@@ -66,7 +66,7 @@ def in_full(texts: pa.Array) -> pa.Array:
     return redone(texts, matching(texts, r"^-?[\d.]+[eE][+-]?\d{1,3}$"), lambda text: f"{Decimal(text):f}")
 
 
-def _sections(code: str, values: Numbers) -> list[tuple[list[str], Mask]]:
+def _sections(code: str, values: Floats) -> list[tuple[list[str], Mask]]:
     """The parts of a format up to its first without a condition, as in `[<=9999999]###-####;(###) ###-####`."""
     sections: list[list[str]] = [[]]
     for token in _TOKEN.findall(code):
@@ -87,7 +87,7 @@ def _symbols(tokens: list[str]) -> str:
     return "".join(each for each in tokens if len(each) == 1 or re.fullmatch(r"(?i)\[[hms]+\]", each)).lower()
 
 
-def _shown(values: Numbers, tokens: list[str], from_1904: bool) -> pa.Array:
+def _shown(values: Floats, tokens: list[str], from_1904: bool) -> pa.Array:
     symbols = _symbols(tokens)
     if re.search("[dmyhs]", symbols):
         valid = (values >= 0) & (values <= _LAST_DAY - 1462 * from_1904)
@@ -106,14 +106,14 @@ def _shown(values: Numbers, tokens: list[str], from_1904: bool) -> pa.Array:
     return _padded(_plain(values), whole.count("0"), fraction.count("0"))
 
 
-def _plain(values: Numbers) -> pa.Array:
+def _plain(values: Floats) -> pa.Array:
     small_whole = (values == np.trunc(values)) & (np.abs(values) < _EXACT)
     texts = pa.array(np.where(small_whole, values, 0).astype(np.int64)).cast(pa.string())
     if small_whole.all():
         return texts
     texts = pc.if_else(small_whole, texts, pa.array(values).cast(pa.string()))
     # Digits after the fifteenth are the noise of binary arithmetic, which no spreadsheet shows.
-    noisy = (pc.binary_length(texts).to_numpy() > 16) & (np.abs(values) < _EXACT)
+    noisy = (sizes_of(texts) > 16) & (np.abs(values) < _EXACT)
     return in_full(redone(texts, noisy, lambda text: f"{float(text):.15g}"))
 
 
@@ -148,7 +148,7 @@ def _masked(tokens: list[str], digits: str) -> str:
     return "".join(reversed(parts))
 
 
-def _moments(days: Numbers, symbols: str, from_1904: bool) -> pa.Array:
+def _moments(days: Floats, symbols: str, from_1904: bool) -> pa.Array:
     elapsed = np.round(days * _DAY).astype(np.int64)
     has_time = "h" in symbols or "s" in symbols or "[" in symbols
     has_date = "d" in symbols or "y" in symbols or not has_time

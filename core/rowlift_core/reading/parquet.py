@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 from pyarrow import parquet, types
 
 from rowlift_core.reading import limits
+from rowlift_core.reading.cleaning import SPACES, cleaned
 from rowlift_core.reading.grid import Block, Grid
 from rowlift_core.reading.json_lines import ITEM_JOINER, as_text
 from rowlift_core.reading.numbers import in_full, iso_moments, shown_numbers, without_spare_zeros
 from rowlift_core.reading.options import ReadOptions
-from rowlift_core.reading.strings import SPACES, cleaned
 from rowlift_core.watch import Watch
 
 _BATCH_CELLS = 400_000

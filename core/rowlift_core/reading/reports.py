@@ -6,9 +6,10 @@ from collections.abc import Mapping
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowlift_core.buffers import bytes_of, matching
 from rowlift_core.columns import patch, take, text_column
+from rowlift_core.reading.cleaning import trimmed
 from rowlift_core.reading.grid import Row
-from rowlift_core.reading.strings import joined, matching, trimmed
 
 REPORT_COLUMNS = ("Rowlift row", "Rowlift result", "Rowlift reason")
 
@@ -30,7 +31,7 @@ def report_columns(header: Row) -> list[int]:
 
 
 def unguarded(texts: pa.Array) -> pa.Array:
-    if GUARD.encode() not in joined(texts):
+    if ord(GUARD) not in bytes_of(texts):
         return texts
     return trimmed(pc.replace_substring_regex(texts, f"^{GUARD}({FORMULA})", r"\1"))
 

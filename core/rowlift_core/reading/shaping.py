@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowlift_core.buffers import filled
 from rowlift_core.columns import CHUNK_ROWS, NO_POSITIONS, Positions
 from rowlift_core.errors import RowliftError
 from rowlift_core.reading import limits
@@ -18,7 +19,6 @@ from rowlift_core.reading.headers import column_names
 from rowlift_core.reading.options import ReadOptions
 from rowlift_core.reading.reports import report_columns, unguarded
 from rowlift_core.reading.sheet import Damage, Sheet
-from rowlift_core.reading.strings import filled
 
 FIRST_ROWS = 1_000
 

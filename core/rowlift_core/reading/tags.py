@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowlift_core.buffers import byte_set, bytes_of, cut, matching, redone
 from rowlift_core.columns import Positions
 from rowlift_core.reading import limits
-from rowlift_core.reading.strings import byte_set, cut, joined, matching, redone
 
 _ENDS_NAME = byte_set(b" \t\r\n/>")
 _SPECIAL = re.compile(rb"<!--.*?-->|<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
@@ -75,7 +75,7 @@ class Tags:
         bounds = np.column_stack([starts, ends]).ravel()
         if (bounds[1:] < bounds[:-1]).any():
             raise ValueError("malformed XML")
-        return cut(self._data, bounds).take(np.arange(0, len(bounds), 2)).cast(pa.string())
+        return cut(self._data, bounds, binary=True).take(np.arange(0, len(bounds), 2)).cast(pa.string())
 
     def attributes(self, starts: Positions, tags: Positions) -> tuple[list[dict[str, str]], Positions]:
         """The different sets of attributes from `starts` to the end of each tag, and which set each has."""
@@ -99,7 +99,7 @@ class Tags:
 
 
 def _unescaped(texts: pa.Array) -> pa.Array:
-    data = joined(texts)
+    data = bytes_of(texts).tobytes()
     if b"\r" in data:
         texts = pc.replace_substring_regex(texts, "\r\n?", "\n")
     if b"&#" in data or b"_x" in data:

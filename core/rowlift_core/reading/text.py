@@ -13,12 +13,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowlift_core.buffers import byte_set, cut, matching
 from rowlift_core.errors import RowliftError
 from rowlift_core.reading import limits
+from rowlift_core.reading.cleaning import UNWANTED
 from rowlift_core.reading.flaws import Cause, Flaw
 from rowlift_core.reading.grid import Block
 from rowlift_core.reading.refusals import not_a_table
-from rowlift_core.reading.strings import UNWANTED, byte_set, cut, matching
 from rowlift_core.watch import Watch
 
 ENCODINGS = MappingProxyType(
@@ -165,7 +166,7 @@ def with_undecoded_flagged(block: Block) -> Block:
 
 def _is_utf8(piece: bytes) -> bool:
     try:
-        return piece.isascii() or bool(cut(piece, np.array([0, len(piece)])).cast(pa.string()))
+        return piece.isascii() or bool(cut(piece, np.array([0, len(piece)]), binary=True).cast(pa.string()))
     except pa.ArrowInvalid:
         return False
 

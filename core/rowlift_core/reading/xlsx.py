@@ -9,13 +9,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowlift_core.buffers import filled, matching, replaced, sizes_of
 from rowlift_core.columns import Positions
 from rowlift_core.reading import limits
 from rowlift_core.reading.cells import Cells, Kind
 from rowlift_core.reading.grid import Block, positions
 from rowlift_core.reading.numbers import BUILT_IN_FORMATS, iso_moments
 from rowlift_core.reading.package import Package, attributes
-from rowlift_core.reading.strings import filled, layout, matching
 from rowlift_core.reading.tags import Tags, whole_elements
 from rowlift_core.reading.workbook import Tab
 
@@ -43,7 +43,7 @@ class _SharedStrings:
         groups = [(home, np.flatnonzero(homes == home)) for home in np.flatnonzero(np.bincount(homes))]
         wanted = [(self._chunks[home], indices[group] - self._starts[home]) for home, group in groups]
         # One long string, used by many cells, could unfold to any size.
-        limits.check_bytes(sum(4 * int(np.diff(layout(chunk)[0])[local].sum()) for chunk, local in wanted))
+        limits.check_bytes(sum(4 * int(sizes_of(chunk)[local].sum()) for chunk, local in wanted))
         order = np.empty(len(indices), np.int64)
         order[np.concatenate([group for _, group in groups])] = np.arange(len(indices))
         return pa.concat_arrays([chunk.take(local) for chunk, local in wanted]).take(order)
@@ -166,23 +166,22 @@ def _cells(book: _Book, tags: Tags, cells: Positions, rows: Positions, hidden: P
     values[is_number] = np.nan_to_num(pc.ascii_trim_whitespace(texts.filter(is_number)).cast(pa.float64()).to_numpy())
     kinds = np.select([is_number, types == _ERROR], [Kind.NUMBER, Kind.ERROR], Kind.TEXT)
 
-    def put(where: np.ndarray, replacements: pa.Array) -> pa.Array:
-        return pc.replace_with_mask(texts, pa.array(where), replacements)
-
     if (shared := (types == _SHARED) & stored).any():
-        texts = put(shared, book.strings.take(texts.filter(shared).cast(pa.uint32()).to_numpy().astype(np.int64)))
+        texts = replaced(
+            texts, shared, book.strings.take(texts.filter(shared).cast(pa.uint32()).to_numpy().astype(np.int64))
+        )
     if (inline := (types == _INLINE) & ~stored).any():
-        texts = put(inline, tags.strings(cells).filter(inline))
+        texts = replaced(texts, inline, tags.strings(cells).filter(inline))
     if (booleans := (types == _BOOLEAN) & stored).any():
-        texts = put(booleans, texts.filter(booleans).cast(pa.bool_()).cast(pa.string()))
+        texts = replaced(texts, booleans, texts.filter(booleans).cast(pa.bool_()).cast(pa.string()))
     if (dates := types == _DATE).any():
-        texts = put(dates, iso_moments(pc.ascii_rtrim(texts.filter(dates), "Z")))
+        texts = replaced(texts, dates, iso_moments(pc.ascii_rtrim(texts.filter(dates), "Z")))
     if len(tags.named(b"f")):
         formulas, is_formula = within_cells(b"f")
         is_result = stored | inline | (has_value & (types == _FORMULA_TEXT))
         is_placeholder = book.uncalculated & is_number & (values == 0)
         missing = is_formula & (~is_result | is_placeholder)
         kinds[missing] = Kind.NO_RESULT
-        texts = put(missing, pc.binary_join_element_wise("=", formulas.filter(missing), ""))
+        texts = replaced(texts, missing, pc.binary_join_element_wise("=", formulas.filter(missing), ""))
     formats = positions(book.styles.get(each.get("s", "0"), 0) for each in sets)[which]
     return Cells(rows, columns, kinds, texts, values, formats, book.codes, hidden, book.from_1904)

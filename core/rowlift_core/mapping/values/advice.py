@@ -9,11 +9,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowlift_core.buffers import text_chunks
 from rowlift_core.columns import Column, Positions
 from rowlift_core.mapping.fields import ITEM_SEPARATOR
-from rowlift_core.mapping.values.buffers import flattened, has_items, text_chunks
 from rowlift_core.mapping.values.choices import Spellings, boolean_of
 from rowlift_core.mapping.values.domains import likely_domains
+from rowlift_core.mapping.values.items import flattened, has_items
 from rowlift_core.mapping.values.spelling import unaccented
 
 # Words for one status, with the likeliest name for it first.

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowlift_core.buffers import picked, replaced, sizes_of
 from rowlift_core.columns import Mask
-from rowlift_core.mapping.values.buffers import picked, replaced, sizes_of
 from rowlift_core.mapping.values.outcome import Cause
 
 # A text's state. Each state from FIRST_PROBLEM up stands for one entry of `Batch.problems`.

@@ -9,19 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowlift_core.buffers import Numbers, lowered, nulled, picked, text_chunks
 from rowlift_core.columns import CHUNK_ROWS, Column, Positions, flagged, take
 from rowlift_core.mapping.fields import ITEM_SEPARATOR
 from rowlift_core.mapping.values.batch import FIRST_PROBLEM, GOOD, UNDECIDED, Batch, Problem
-from rowlift_core.mapping.values.buffers import (
-    Numbers,
-    flattened,
-    has_items,
-    lowered,
-    nulled,
-    picked,
-    rejoined,
-    text_chunks,
-)
+from rowlift_core.mapping.values.items import flattened, has_items, rejoined
 from rowlift_core.mapping.values.outcome import Cause, Fault
 
 _POOLED_ROWS = 16 * CHUNK_ROWS  # how far apart two cells may be and still be read as one

@@ -10,12 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowlift_core.buffers import byte_at, picked
 from rowlift_core.errors import RowliftError
 from rowlift_core.mapping.fields import Field, Kind
 from rowlift_core.mapping.rules import Rule
 from rowlift_core.mapping.values.batch import Batch, Problem
 from rowlift_core.mapping.values.blocks import Block
-from rowlift_core.mapping.values.buffers import byte_at, picked
 from rowlift_core.mapping.values.date_layouts import Style
 from rowlift_core.mapping.values.evidence import Evidence
 from rowlift_core.mapping.values.moments import (

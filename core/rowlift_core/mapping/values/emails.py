@@ -3,8 +3,8 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowlift_core.buffers import matching, sizes_of
 from rowlift_core.mapping.values.batch import Batch, Problem, is_not
-from rowlift_core.mapping.values.buffers import matching, sizes_of
 from rowlift_core.mapping.values.outcome import Cause
 
 _NOT_AN_EMAIL = is_not("an email address")

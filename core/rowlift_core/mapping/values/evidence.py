@@ -4,8 +4,8 @@ from collections import Counter
 
 import pyarrow as pa
 
+from rowlift_core.buffers import Numbers
 from rowlift_core.columns import Mask
-from rowlift_core.mapping.values.buffers import Numbers
 
 # Outnumbered this many times, a value is a slip to reject and not a second way of writing.
 OVERWHELMING = 50

@@ -4,11 +4,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowlift_core.buffers import Numbers, byte_at, byte_set, bytes_of, matching, picked, sizes_of
 from rowlift_core.columns import mask
 from rowlift_core.mapping.fields import Field, Kind, Unit
 from rowlift_core.mapping.rules import Rule
 from rowlift_core.mapping.values.batch import Batch, Problem
-from rowlift_core.mapping.values.buffers import Numbers, byte_at, bytes_of, matching, picked, sizes_of
 from rowlift_core.mapping.values.outcome import Cause
 from rowlift_core.words import counted
 
@@ -33,8 +33,7 @@ _FIRST_ASTRAL_BYTE = 0xF0
 _EMOJI = rf"(?:\x{{200D}}?{_ASTRAL}(?:\x{{FE0F}}|\x{{200D}}[\x{{2600}}-\x{{2BFF}}]?)*)+"
 _ENCODINGS = {Unit.CHARACTERS: ("utf-32-le", 4), Unit.UTF16: ("utf-16-le", 2), Unit.BYTES: ("utf-8", 1)}
 
-_FOLLOWS_DIGIT = np.zeros(256, np.bool_)
-_FOLLOWS_DIGIT[list(b".,eE")] = True
+_FOLLOWS_DIGIT = byte_set(b".,eE")
 
 
 def reject_lost_digits(batch: Batch) -> None:

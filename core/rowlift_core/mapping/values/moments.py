@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowlift_core.buffers import Numbers
 from rowlift_core.columns import Mask
-from rowlift_core.mapping.values.buffers import Numbers
 from rowlift_core.mapping.values.date_layouts import Layout, Style, layout_of
 from rowlift_core.mapping.values.patterns import Patterns, Span
 

@@ -11,8 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowlift_core.buffers import Numbers, matching
 from rowlift_core.columns import mask
-from rowlift_core.mapping.values.buffers import Numbers, flattened, matching, rejoined
+from rowlift_core.mapping.values.items import flattened, rejoined
 
 _ROLES = {"prefix": "title", "first": "given", "middle": "middle", "last": "family", "suffix": "suffix"}
 _SPECIAL_KINDS = (

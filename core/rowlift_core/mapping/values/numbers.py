@@ -9,12 +9,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowlift_core.buffers import Numbers, byte_at, bytes_of, filled, picked, sizes_of
 from rowlift_core.columns import Mask
 from rowlift_core.mapping.fields import Field, Kind
 from rowlift_core.mapping.rules import Rule
 from rowlift_core.mapping.values.batch import Batch, Problem, is_not
 from rowlift_core.mapping.values.blocks import Block
-from rowlift_core.mapping.values.buffers import Numbers, byte_at, bytes_of, picked, sizes_of
 from rowlift_core.mapping.values.evidence import OVERWHELMING, Evidence
 from rowlift_core.mapping.values.number_layouts import Layout, Mark, layout_of
 from rowlift_core.mapping.values.outcome import Cause, Question
@@ -183,7 +183,7 @@ def _rounded(text: str, places: int) -> str:
 def _gather(evidence: Evidence[tuple[_Sign, Mark]], block: Block) -> None:
     texts, weights = block.texts, block.weights()
     if _are_digits(texts):
-        evidence.add((_Sign.BARE, "."), sizes_of(texts) > 0, texts, weights)
+        evidence.add((_Sign.BARE, "."), filled(texts), texts, weights)
         return
     patterns = Patterns(texts)
     readings = {mark: _Reading(patterns, mark) for mark in _OTHER}

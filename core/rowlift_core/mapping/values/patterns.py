@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from rowlift_core.mapping.values.buffers import Numbers, bytes_of, cut, offsets_of
+from rowlift_core.buffers import Numbers, bytes_of, cut, offsets_of
 
 type Span = tuple[int, int]  # how many digits come before, and how many are meant
 NO_SPAN: Span = (0, 0)

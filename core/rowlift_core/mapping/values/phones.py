@@ -14,9 +14,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowlift_core.buffers import Numbers, byte_at, matching, picked, replaced, sizes_of
 from rowlift_core.columns import Mask, mask
 from rowlift_core.mapping.values.batch import Batch, Problem
-from rowlift_core.mapping.values.buffers import Numbers, byte_at, matching, picked, replaced, sizes_of
 from rowlift_core.mapping.values.outcome import Cause
 from rowlift_core.mapping.values.patterns import Patterns
 

@@ -7,12 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowlift_core.buffers import filled, picked
 from rowlift_core.columns import Column, map_distinct, repeated
 from rowlift_core.errors import RowliftError
 from rowlift_core.mapping.rules import Rule
 from rowlift_core.mapping.values.blocks import rewritten
-from rowlift_core.mapping.values.buffers import flattened, picked, rejoined, sizes_of
 from rowlift_core.mapping.values.choices import Spellings
+from rowlift_core.mapping.values.items import flattened, rejoined
 from rowlift_core.mapping.values.names import name_part
 from rowlift_core.mapping.values.title_case import title_case
 
@@ -42,7 +43,7 @@ def _shaped(texts: pa.Array, rule: Rule) -> pa.Array:
         return _respelt(texts, rule)
     items, parents = flattened(pc.split_pattern(texts, rule.split))
     items = pc.utf8_trim_whitespace(items)
-    wanted = sizes_of(items) > 0
+    wanted = filled(items)
     if rule.item is not None:
         # An empty item keeps its place between commas, but a run of spaces is one gap.
         counted = wanted if rule.split == " " else np.ones_like(wanted)
@@ -52,7 +53,7 @@ def _shaped(texts: pa.Array, rule: Rule) -> pa.Array:
     was_blank = np.bincount(parents, minlength=len(texts)) == 0
     if len(items):
         items = _respelt(items, rule)
-    kept = sizes_of(items) > 0
+    kept = filled(items)
     joined = rejoined(picked(items, kept), parents[kept], len(texts))
     return pc.if_else(was_blank, _respelt(pa.array([""]), rule)[0], joined)
 

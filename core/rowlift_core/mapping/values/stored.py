@@ -4,23 +4,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowlift_core.buffers import lowered, matching, nulled, text_chunks
 from rowlift_core.columns import Column, mask, repeated
 from rowlift_core.mapping.fields import ITEM_SEPARATOR, Field, Kind
 from rowlift_core.mapping.rules import Rule
 from rowlift_core.mapping.values.batch import BLANK, GOOD, Batch
 from rowlift_core.mapping.values.blocks import blocks_of, read_blocks
-from rowlift_core.mapping.values.buffers import (
-    flattened,
-    has_items,
-    lowered,
-    matching,
-    nulled,
-    rejoined,
-    text_chunks,
-)
 from rowlift_core.mapping.values.choices import Spellings, read_named
 from rowlift_core.mapping.values.convert import ignores_case
 from rowlift_core.mapping.values.dates import read_dates
+from rowlift_core.mapping.values.items import flattened, has_items, rejoined
 from rowlift_core.mapping.values.moments import DAY, Moments, time_texts
 from rowlift_core.mapping.values.numbers import read_numbers
 

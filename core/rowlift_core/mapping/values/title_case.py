@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rowlift_core.columns import Mask, mask
-from rowlift_core.mapping.values.buffers import flattened, rejoined
+from rowlift_core.mapping.values.items import flattened, rejoined
 
 _PARTICLES = "van von der den ter ten de del della di da do dos das du la las los le zu y"
 _LINKS = "of and the for at in on und et"

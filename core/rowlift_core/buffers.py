@@ -1,6 +1,9 @@
-"""Arrow strings seen as NumPy bytes, for tests far cheaper than a regular expression."""
+"""Single Arrow string arrays, inspected as NumPy bytes and copied only where they change.
 
-from collections.abc import Iterator
+`columns.py` works on whole columns, which are made of many such arrays.
+"""
+
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -8,9 +11,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from rowlift_core.columns import CHUNK_ROWS, Column, Mask, mask
-from rowlift_core.mapping.fields import ITEM_SEPARATOR
 
+type Bytes = NDArray[np.uint8]
 type Numbers = NDArray[np.int64]
+
+
+def byte_set(members: bytes) -> Mask:
+    """A table to index with bytes."""
+    return np.isin(np.arange(256), list(members))
 
 
 def text_chunks(column: Column) -> Iterator[pa.Array]:
@@ -26,7 +34,7 @@ def offsets_of(texts: pa.Array) -> NDArray[np.int32]:
     return np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, texts.offset * 4)
 
 
-def bytes_of(texts: pa.Array) -> NDArray[np.uint8]:
+def bytes_of(texts: pa.Array) -> Bytes:
     offsets = offsets_of(texts)
     return np.frombuffer(texts.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
 
@@ -36,7 +44,11 @@ def sizes_of(texts: pa.Array) -> NDArray[np.int32]:
     return np.diff(offsets_of(texts))
 
 
-def byte_at(texts: pa.Array, index: int) -> NDArray[np.uint8]:
+def filled(texts: pa.Array) -> Mask:
+    return np.not_equal(sizes_of(texts), 0)
+
+
+def byte_at(texts: pa.Array, index: int) -> Bytes:
     """One byte of each text. It means nothing where the text is shorter."""
     offsets, data = offsets_of(texts), bytes_of(texts)
     if not len(data):
@@ -44,10 +56,10 @@ def byte_at(texts: pa.Array, index: int) -> NDArray[np.uint8]:
     return np.asarray(data.take(offsets[:-1] + (index - offsets[0]), mode="clip"))
 
 
-def cut(data: bytes, offsets: NDArray[np.integer]) -> pa.Array:
-    """The texts that lie between consecutive `offsets` of `data`."""
+def cut(data: bytes, offsets: NDArray[np.integer], *, binary: bool = False) -> pa.Array:
+    """The texts that lie between consecutive `offsets` of `data`, which is trusted to be UTF-8 unless `binary`."""
     buffers = [None, pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(data)]
-    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
+    return pa.Array.from_buffers(pa.binary() if binary else pa.string(), len(offsets) - 1, buffers)
 
 
 def nulled(texts: pa.Array, keep: Mask) -> pa.Array:
@@ -70,6 +82,15 @@ def replaced(texts: pa.Array, rows: Mask, others: pa.Array) -> pa.Array:
     return others if rows.all() else pc.replace_with_mask(texts, pa.array(rows), others)
 
 
+def redone(texts: pa.Array, rows: Mask, change: Callable[[str], str]) -> pa.Array:
+    """Apply a Python function to some of the texts, once for each different one."""
+    if not rows.any():
+        return texts
+    encoded = picked(texts, rows).dictionary_encode()
+    changed = pa.array([change(text) for text in encoded.dictionary.to_pylist()], pa.string())
+    return replaced(texts, rows, changed.take(encoded.indices))
+
+
 def matching(texts: pa.Array, pattern: str, among: Mask | None = None) -> Mask:
     """Where the RE2 `pattern` is found, looking only `among` some rows."""
     if among is None:
@@ -78,21 +99,6 @@ def matching(texts: pa.Array, pattern: str, among: Mask | None = None) -> Mask:
     if among.any():
         found[among] = matching(picked(texts, among), pattern)
     return found
-
-
-def has_items(texts: pa.Array) -> bool:
-    return bool((bytes_of(texts) == ord(ITEM_SEPARATOR)).any())
-
-
-def flattened(lists: pa.Array) -> tuple[pa.Array, Numbers]:
-    """The items of all the lists, and the index of the list that each came from."""
-    return pc.list_flatten(lists), pc.list_parent_indices(lists).to_numpy()
-
-
-def rejoined(items: pa.Array, parents: Numbers, length: int, separator: str = ITEM_SEPARATOR) -> pa.Array:
-    """`length` texts, each made of the items whose entry in `parents`, which ascends, is its index."""
-    offsets = np.searchsorted(parents, np.arange(length + 1)).astype(np.int32)
-    return pc.binary_join(pa.ListArray.from_arrays(offsets, items), separator)
 
 
 def lowered(texts: pa.Array) -> pa.Array:
