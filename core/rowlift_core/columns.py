@@ -76,6 +76,12 @@ def flagged(positions: Positions, length: int) -> Mask:
     return flags
 
 
+def union(*parts: Positions) -> Positions:
+    """Ascending, without repeats. NumPy's own takes a second for a million, and holds up other threads."""
+    positions = np.concatenate([NO_POSITIONS, *parts])
+    return np.flatnonzero(flagged(positions, positions.max(initial=-1) + 1))
+
+
 def take(column: Column, positions: Positions) -> Column:
     if column.null_count == len(column) and column.type == pa.string():
         return repeated(None, len(positions))

@@ -53,7 +53,9 @@ class Page(QWidget):
         self.setAccessibleName(title)
         self.activity.busy_changed.connect(session.changed)
         self.activity.shown.connect(self.hint.setHidden)
-        QShortcut(QKeySequence("Ctrl+Return"), self).activated.connect(self._press_primary)
+        shortcut = QShortcut(QKeySequence("Ctrl+Return"), self)
+        shortcut.setAutoRepeat(False)  # held down, it would run through Review and upload
+        shortcut.activated.connect(self._press_primary)
 
     def enter(self) -> None:
         """The page has just been shown. Draw what the wizard now holds."""

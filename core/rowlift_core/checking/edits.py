@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rowlift_core.columns import NO_POSITIONS, Column, Positions, differs, mask, patch, repeated, take
+from rowlift_core.columns import NO_POSITIONS, Column, Positions, differs, mask, patch, repeated, take, union
 from rowlift_core.mapping.fields import ITEM_SEPARATOR
 from rowlift_core.reading.sheet import Sheet
 
@@ -36,7 +36,7 @@ class Edits:
         return replace(
             self,
             cells=self.cells.set_column(index, column, patch(self.cells[column], positions, new)),
-            edited={**self.edited, column: np.union1d(self.edited.get(column, NO_POSITIONS), positions)},
+            edited={**self.edited, column: union(self.edited.get(column, NO_POSITIONS), positions)},
         )
 
     def find(self, text: str, columns: Sequence[str] = (), *, whole_cell: bool = False) -> Positions:
@@ -56,16 +56,16 @@ class Edits:
         return edits
 
     def leaving_out(self, positions: Positions) -> Edits:
-        return replace(self, left_out=np.union1d(self.left_out, positions))
+        return replace(self, left_out=union(self.left_out, positions))
 
     def putting_back(self, positions: Positions) -> Edits:
-        return replace(self, left_out=np.setdiff1d(self.left_out, positions))
+        return replace(self, left_out=self.left_out[~np.isin(self.left_out, positions, kind="table")])
 
     def vouching_for(self, positions: Positions) -> Edits:
-        return replace(self, repaired=np.union1d(self.repaired, positions))
+        return replace(self, repaired=union(self.repaired, positions))
 
     def preferring(self, position: int, rivals: Positions) -> Edits:
-        return replace(self, preferred=np.union1d(np.setdiff1d(self.preferred, rivals), [position]))
+        return replace(self, preferred=union(np.setdiff1d(self.preferred, rivals), np.array([position])))
 
     def deciding(self, decisions: Mapping[int, str]) -> Edits:
         return replace(self, decisions={**self.decisions, **decisions})
@@ -96,7 +96,7 @@ class Edits:
                 both = np.intersect1d(mine, theirs, assume_unique=True)
                 changed = differs(take(self.cells[column], both), take(other.cells[column], both))
                 unlike += [np.setxor1d(mine, theirs, assume_unique=True), both[changed]]
-        return np.unique(np.concatenate([NO_POSITIONS, *unlike]))
+        return union(*unlike)
 
 
 def _pattern(text: str, whole_cell: bool) -> str:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from rowlift_core.checking.checked import Checked
 from rowlift_core.checking.problems import Problem
-from rowlift_core.columns import NO_POSITIONS, Column, Mask, Positions, flagged
+from rowlift_core.columns import Column, Mask, Positions, flagged, union
 from rowlift_core.comparing.comparison import Comparison
 from rowlift_core.reading.sheet import Sheet
 from rowlift_core.services.connector import Choice
@@ -142,7 +142,6 @@ def _review(
     troubled = checked.rejected.copy()
     for group in problems + slips:
         troubled[group.rows] = True
-    edited = flagged(np.concatenate([NO_POSITIONS, *answers.edits.edited.values()]), len(checked))
     return Review(
         sheet=sheet,
         answers=answers,
@@ -153,7 +152,7 @@ def _review(
         problems=problems,
         slips=slips,
         troubled=troubled,
-        edited=np.flatnonzero(edited),
+        edited=union(*answers.edits.edited.values()),
         looked_up=looked_up,
         obstacle=wizard.unmatched() or next((query.text for query in checked.queries), None),
         earlier_reasons=wizard.earlier_reasons,

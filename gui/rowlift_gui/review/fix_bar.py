@@ -40,7 +40,7 @@ class FixBar(QFrame):
         heading = f"{group.heading} ({counted(len(group.rows), 'row')}{' rejected' if group.rejects else ''})"
         advice = group.advice
         if group.examples and group.examples_are_values:
-            advice += f" For example: {listed(f'“{_short(one)}”' for one in group.examples)}."
+            advice += f" Found: {listed(f'“{_short(one)}”' for one in group.examples)}."
         elif group.examples:
             advice += f" In row {review.sheet.row_numbers[group.rows[0]]}: {group.examples[0][: _LONGEST_EXAMPLE * 5]}"
         tone = Tone.DANGER if group.rejects else Tone.WARNING

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy
 
 from rowlift_gui.icons import colored
@@ -71,6 +71,11 @@ class Button(QPushButton):
             self.click()
         else:
             super().keyPressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        # The first click may have put another button here, such as Upload in the place of Review.
+        if self.property("kind") == "quiet":
+            super().mouseDoubleClickEvent(event)
 
     def _draw_icon(self) -> None:
         if self._icon_name:

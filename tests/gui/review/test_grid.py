@@ -1,4 +1,5 @@
 import threading
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -168,3 +169,27 @@ def test_undoing_what_was_done_on_the_other_page_says_so(ui):
     ui.page.undo()
     ui.settle()
     assert "made on the Review page" in ui.page.banner.text
+
+
+def test_hidden_rows_are_asked_about_and_can_be_put_back(ui):
+    ui.start_at(Step.MATCH, Path(__file__).parents[2] / "fixtures/awkward/hidden-row.xlsx", LEADS)
+    assert not ui.page.primary.isEnabled()
+    ui.click("Leave them out")
+    ui.proceed()
+    show(ui, "Left out")
+    (number,) = numbers(ui)
+    ui.click("Put this row back")
+    assert standing(ui, number) == f"Row {number}: new."
+
+
+def test_a_damaged_row_goes_only_once_it_is_corrected_and_vouched_for(ui):
+    ui.start_at(
+        Step.REVIEW,
+        "Email,Demo,Town\na@example.org,Y,Ames\nb@example.org,Y,Paris,Texas\nc@example.org,N,Gary\n",
+        FIELDS,
+    )
+    edit(ui, 3, "Town", "Paris, Texas")
+    assert standing(ui, 3).startswith("Row 3: rejected")
+    ui.click("Use the rows that I corrected")
+    upload(ui)
+    assert ui.lab.server.marketo.lead("b@example.org")["city"] == "Paris, Texas"

@@ -1,6 +1,8 @@
 import csv
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication
 
 from rowlift_core.comparing import comparer
 from rowlift_core.practice.faults import FaultKind
@@ -189,3 +191,15 @@ def test_a_row_that_may_have_arrived_starts_as_left_out_and_that_is_explained(ui
     assert "could add it twice" in ui.page.banner.text
     assert standing(ui, 2).startswith("Row 2: left out")
     assert not ui.find("Undo").isEnabled()
+
+
+def test_the_second_half_of_a_double_click_on_review_does_not_upload(ui):
+    ui.start_at(Step.MATCH, ROWS, JOBS)
+    ui.proceed()
+    button, left = ui.page.primary, Qt.MouseButton.LeftButton
+    point = QPointF(button.rect().center())
+    for kind in (QEvent.Type.MouseButtonDblClick, QEvent.Type.MouseButtonRelease):
+        QApplication.sendEvent(button, QMouseEvent(kind, point, point, left, left, Qt.KeyboardModifier.NoModifier))
+    ui.settle()
+    assert ui.step is Step.REVIEW
+    assert not ui.lab.context.history.all()
