@@ -241,8 +241,7 @@ def _read(wizard: Wizard, source: Source, watch: Watch, first_rows: Callable[[Sh
             wizard.paste(text)
         case TrySample(service):
             wizard.open_file(SAMPLES[service].file, watch)
-            # Its fields and tags are left for the Match page to suggest, as they would be for any file.
-            recipe = load_recipe(SAMPLES[service].recipe).changed(fields={}, tags=())
+            recipe = load_recipe(SAMPLES[service].recipe)
             wizard.use_recipe(recipe, watch)
             wizard.use_account(wizard.context.practice_account(Service(service)))
             wizard.set_target(recipe.target, watch)
