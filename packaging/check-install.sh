@@ -12,14 +12,13 @@ trap 'cd "$root"; rm -rf "$scratch"' EXIT
 case ${1:-} in
 wheel)
     uv build -q --wheel --out-dir "$scratch"
-    package=$(echo "$scratch"/*.whl)
+    package=(--constraints "$root/requirements.txt" "$scratch"/*.whl)
     ;;
-git) package=git+file://$root ;;
+git) package=("git+file://$root") ;; # with the latest libraries, as a user gets them
 *) fail "Usage: $0 wheel|git" ;;
 esac
 
 cd "$scratch"
 UV_TOOL_DIR=$scratch/tools UV_TOOL_BIN_DIR=$scratch/bin uv tool install -q --compile-bytecode \
-    --python "$(cat "$root/.python-version")" --constraints "$root/requirements.txt" "$package"
-unset DBUS_SESSION_BUS_ADDRESS
+    --python "$(cat "$root/.python-version")" "${package[@]}"
 QT_QPA_PLATFORM=offscreen from_venv tools/rowlift python "$root/packaging/smoke.py" bin --main-job

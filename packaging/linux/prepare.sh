@@ -7,6 +7,6 @@ as_root=(env DEBIAN_FRONTEND=noninteractive)
 "${as_root[@]}" apt-get update -qq
 "${as_root[@]}" apt-get install -y -qq --no-install-recommends \
     binutils dpkg-dev xvfb xauth dbus gnome-keyring fonts-dejavu-core \
-    libegl1 libgl1 libdbus-1-3 libfontconfig1 libglib2.0-0 libxkbcommon0 libxkbcommon-x11-0 libx11-xcb1 \
+    libegl1 libgl1 libdbus-1-3 libfontconfig1 libglib2.0-0 libsm6 libxkbcommon0 libxkbcommon-x11-0 libx11-xcb1 \
     libxcb-{cursor0,icccm4,image0,keysyms1,randr0,render-util0,shape0,sync1,xfixes0,xinerama0,xkb1} \
     libwayland-{client0,cursor0}

@@ -16,19 +16,7 @@ class Entry(NamedTuple):
 
 UNUSED_MODULES = (
     *("PIL", "PyInstaller", "_distutils_hack", "packaging", "pkg_resources", "setuptools"),
-    *(
-        "_curses",
-        "_pyrepl",
-        "_uuid",
-        "curses",
-        "doctest",
-        "pdb",
-        "pydoc_data",
-        "readline",
-        "tkinter",
-        "unittest",
-        "xmlrpc",
-    ),
+    *("_curses", "_uuid", "curses", "doctest", "pdb", "pydoc_data", "readline", "tkinter", "unittest", "xmlrpc"),
     *("numpy.f2py", "numpy.testing", "pandas.io.clipboard", "pandas.plotting._matplotlib", "pandas.tests"),
     *(f"phonenumbers.{part}" for part in ("carrier", "carrierdata", "geocoder", "geodata", "timezone", "tzdata")),
     *(f"pyarrow.{part}" for part in ("conftest", "cffi", "cuda", "flight", "orc", "substrait", "_pyarrow_cpp_tests")),
