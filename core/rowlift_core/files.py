@@ -2,7 +2,6 @@
 
 import json
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +13,7 @@ from rowlift_core.errors import RowliftError
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a temporary path to write, which becomes `path` only if the block succeeds."""
-    draft = path.with_name(f".rowlift-{secrets.token_hex(4)}.tmp")
+    draft = path.with_name(f".rowlift-{os.urandom(4).hex()}.tmp")
     try:
         draft.touch(mode=0o600, exist_ok=False)
         try:

@@ -28,7 +28,7 @@ _NO_DISPLAY = (
     "rowlift-cli, which does the same work in a terminal."
 )
 # Painting a table calls Python for each cell, and each call waits this long for a busy worker to give way.
-_SWITCH_SECONDS = 0.0002
+SWITCH_SECONDS = 0.0002
 
 
 def main() -> int:
@@ -38,8 +38,9 @@ def main() -> int:
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a spreadsheet to open")
     parser.add_argument("--version", action="version", version=f"Rowlift {__version__}")
     path = parser.parse_args().file
+    gc.disable()  # until the libraries are loaded: they make many objects and no garbage
     app = _application()
-    sys.setswitchinterval(_SWITCH_SECONDS)
+    sys.setswitchinterval(SWITCH_SECONDS)
     # Qt's loop would swallow Ctrl-C. An upload is safe to end at any moment, and can be continued.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     with asyncio.Runner(loop_factory=lambda: QEventLoop(app)) as runner:
@@ -95,6 +96,7 @@ async def _start(window: MainWindow, path: Path | None) -> None:
     await window.painted.wait()
     await window.load(_context)
     gc.freeze()  # so that later collections, which stop every thread, skip the libraries' own objects
+    gc.enable()
     if path:
         await window.commands.open(OpenFile(path))
 

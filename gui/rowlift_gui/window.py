@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QMimeData, QSize, Signal
+from PySide6.QtCore import QByteArray, QMimeData, QSize, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
     from rowlift_core.wizard.wizard import Wizard
 
 _SIZE_FILE, _SIZE_VERSION = "window.json", 1
+_NEXT = dict(pairwise((Step.FILE, Step.DESTINATION, Step.MATCH, Step.REVIEW, Step.UPLOAD, Step.RESULTS)))
+_BUILD_NEXT_MS = 600
 
 
 class MainWindow(QMainWindow):
@@ -163,6 +166,8 @@ class MainWindow(QMainWindow):
         page.setFocus()
         page.enter()
         self._draw()
+        if step in _NEXT:  # built while the user reads this page, so that Next has less to do
+            QTimer.singleShot(_BUILD_NEXT_MS, self, lambda: self._build(_NEXT[step]))
 
     def _draw(self) -> None:
         loaded = self.session.loaded.is_set()

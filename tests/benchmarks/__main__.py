@@ -2,9 +2,9 @@
 
 import sys
 
-from tests.benchmarks import side_by_side, wide
+from tests.benchmarks import side_by_side, wide, window
 
-BENCHMARKS = {one.__name__: one for module in (side_by_side, wide) for one in module.BENCHMARKS}
+BENCHMARKS = {one.__name__: one for module in (side_by_side, window, wide) for one in module.BENCHMARKS}
 
 if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
     sys.exit(f"There is no benchmark called {', '.join(unknown)}. Choose from {', '.join(BENCHMARKS)}.")
