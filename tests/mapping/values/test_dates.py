@@ -149,3 +149,34 @@ def test_random_spellings_read_back_equal(converting, zone, numeric):
     ]
     expected = [t.replace(tzinfo=ZoneInfo(zone)).isoformat() for t in moments]
     assert converting(Kind.DATETIME, texts, zone=zone).cells == expected
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["26-03-25", "26-03-27"],
+        ["15-02-13", "90-03-25"],
+        ["26/03/25", "25/04/01", "26/12/13"],
+        ["26.03.02 09:30", "26.04.11 14:00"],
+    ],
+)
+def test_dates_that_may_start_with_the_year_are_asked_about(converting, texts):
+    question = converting(Kind.DATE, texts).converted.question
+    assert f'"{texts[0]}" may start with the year' in question.text
+    assert [answer for _, answer in question.answers] == [True]
+    assert converting(Kind.DATE, texts, day_first=True).converted.question is None
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["25-03-26"],
+        ["25-03-26", "01-04-26"],
+        ["25/03/26", "25/12/24"],
+        ["25-03-26", "25-03-90"],
+        ["25/03/26", "32/01/26"],
+    ],
+)
+def test_short_years_that_come_last_are_not_asked_about(converting, texts):
+    result = converting(Kind.DATE, texts)
+    assert (result.converted.question, result.cells[0]) == (None, "2026-03-25")

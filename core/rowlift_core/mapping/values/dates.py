@@ -1,7 +1,7 @@
 """Dates and times: whether a column puts the day first, and each value in its field's form."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from enum import Enum, auto
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -28,6 +28,7 @@ from rowlift_core.mapping.values.moments import (
     time_texts,
 )
 from rowlift_core.mapping.values.outcome import Cause, Question
+from rowlift_core.mapping.values.year_first import YearFirst
 
 _BIRTH = re.compile(r"birth|born|b-?day|(?<![a-z])d\.?o\.?b|nacimiento|naissance|geburt|geboren", re.IGNORECASE)
 _NOT_A_DATE = Problem(Cause.INVALID, "is not a date. Write it like 2026-05-04, or empty the cell.")
@@ -45,6 +46,7 @@ def settle_order(blocks: Iterable[Block], field: Field, rule: Rule) -> tuple[Rul
     if rule.day_first is not None:
         return rule, None
     evidence: Evidence[_Sign] = Evidence()
+    year_first = YearFirst()
     dotted_month_first = False
     for block in blocks:
         # Most columns are like 2026-05-04, which tells nothing and is cheap to pass over.
@@ -55,6 +57,7 @@ def settle_order(blocks: Iterable[Block], field: Field, rule: Rule) -> tuple[Rul
         moments = Moments(texts)
         if not moments.either_way.any():
             continue
+        year_first.add(texts, moments)
         one, day_first = moments.days(day_first=True)
         other, month_first = moments.days(day_first=False)
         is_open = day_first & month_first & (one != other)
@@ -65,6 +68,8 @@ def settle_order(blocks: Iterable[Block], field: Field, rule: Rule) -> tuple[Rul
         evidence.add(_Sign.MONTH_FIRST, month_first & ~day_first, texts, weights)
         evidence.add(_Sign.OPEN, is_open & ~dotted, texts, weights)
         evidence.add(_Sign.OPEN_DOTTED, is_open & dotted, texts, weights)
+    if year_first.is_likely:
+        return rule, _year_question(year_first.example, _is_birth(field, rule))
     rows = evidence.rows
     # Whoever writes dots puts the day first, unless the column shows otherwise. That says nothing of slashes.
     if rows[_Sign.OPEN_DOTTED] and not dotted_month_first and (rows[_Sign.MONTH_FIRST] or not rows[_Sign.OPEN]):
@@ -130,11 +135,21 @@ def _question(examples: dict[_Sign, str], past: bool) -> Question:
         )
     else:
         text = f'Does "{example}" have the day first or the month first?'
-
-    def answer(label: str, written: str, is_day_first: bool) -> tuple[str, bool]:
-        days, _ = Moments(pa.array([written]), past=past).days(day_first=is_day_first)
-        meant = date(1970, 1, 1) + timedelta(int(days[0]))
-        return f"{label}: {written} is {meant.day} {meant:%B %Y}", is_day_first
-
-    answers = answer("Day first", example or day_first, True), answer("Month first", example or month_first, False)
+    answers = *_answer(example or day_first, True, past), *_answer(example or month_first, False, past)
     return Question("day_first", text, answers)
+
+
+def _year_question(example: str, past: bool) -> Question:
+    text = (
+        f'Dates such as "{example}" may start with the year. If they do, save the file with years of four digits, '
+        "like 2026-05-04, and load it again. If they do not, which comes first?"
+    )
+    return Question("day_first", text, (*_answer(example, True, past), *_answer(example, False, past)))
+
+
+def _answer(written: str, day_first: bool, past: bool) -> Iterator[tuple[str, bool]]:
+    """What `written` means in this order, if it is a date at all."""
+    days, real = Moments(pa.array([written]), past=past).days(day_first=day_first)
+    if real[0]:
+        meant = date(1970, 1, 1) + timedelta(int(days[0]))
+        yield f"{'Day' if day_first else 'Month'} first: {written} is {meant.day} {meant:%B %Y}", day_first

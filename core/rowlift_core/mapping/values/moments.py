@@ -34,16 +34,17 @@ class Moments:
         self.either_way: Mask = self.style >= Style.EITHER
 
     @cached_property
-    def _date(self) -> tuple[Numbers, Numbers, Numbers]:
+    def numbers(self) -> tuple[Numbers, Numbers, Numbers]:
+        """The year, month and day as written, taking the month to come before the day."""
         month = self._number(lambda layout: layout.month) + self._fact(lambda layout: layout.named_month)
         return self._number(lambda layout: layout.year), month, self._number(lambda layout: layout.day)
 
     def days(self, *, day_first: bool) -> tuple[Numbers, Mask]:
         """Days since 1970, and where there is such a date and time."""
-        year, month, day = self._date
+        year, month, day = self.numbers
         if day_first:
             month, day = np.where(self.either_way, day, month), np.where(self.either_way, month, day)
-        if (short := self._fact(lambda layout: layout.year[1]) == 2).any():
+        if (short := self.has_short_year).any():
             year = np.where(short, self._with_century(year, month, day), year)
         real = (year >= _FIRST_YEAR) & (month >= 1) & (month <= 12) & (day >= 1)
         real &= (self.style != Style.COMPACT) | ((year >= 1800) & (year < 2200))
@@ -55,6 +56,10 @@ class Moments:
             real |= serial & (day >= _FIRST_SERIAL) & (day <= _LAST_SERIAL) & (day != _NO_SERIAL)
         real &= self._clock[1] & self._offset[1]
         return np.where(real, days, 0), real
+
+    @cached_property
+    def has_short_year(self) -> Mask:
+        return np.equal(self._fact(lambda layout: layout.year[1]), 2)
 
     @property
     def seconds(self) -> Numbers:
