@@ -8,9 +8,12 @@ import pytest
 from rowlift_core import exporting
 from rowlift_core.errors import Cancelled, RowliftError
 from rowlift_core.exporting import save_table
+from rowlift_core.reading.flaws import Cause
 from rowlift_core.reading.options import ReadOptions
 from rowlift_core.reading.reader import REPORT_COLUMNS, read_file
+from rowlift_core.reading.reports import EXTRA_CELLS
 from rowlift_core.watch import Watch
+from tests.support.sheets import damage
 
 both_formats = pytest.mark.parametrize("name", ["report.csv", "report.XLSX"])
 FORMULAS = ["=1+1", "+44 20 7946 0000", "+447700900123", "-x", "@x", "-1+1"]
@@ -129,3 +132,42 @@ def test_cancelling_leaves_the_old_file(tmp_path, name):
 def test_other_kinds_of_file_are_refused(tmp_path):
     with pytest.raises(RowliftError, match=r"\.xlsx or \.csv"):
         save_table(tmp_path / "a.pdf", report({"Name": ["a"]}))
+
+
+def reported(cause, *rows):
+    table = report({"Name": [name for name, _ in rows], "Company": [company for _, company in rows]})
+    return table.set_column(4, REPORT_COLUMNS[-1], pa.array([cause.message] * len(rows)))
+
+
+@both_formats
+def test_shifted_rows_are_rejected_again(tmp_path, name):
+    save_table(tmp_path / name, reported(Cause.TOO_MANY_CELLS, ("Roy", "Jr,Alder"), ("Li", "00417"), ("Wu", "")))
+    sheet = read_file(tmp_path / name)
+    assert damage(sheet) == {"Too many cells": [2, 3, 4]}
+    assert sheet.cells["Company"].to_pylist() == ["Jr,Alder", "00417", ""]
+
+
+def test_a_shifted_row_is_accepted_once_its_note_is_deleted(tmp_path):
+    path = tmp_path / "a.csv"
+    save_table(path, reported(Cause.TOO_MANY_CELLS, ("Roy", "Alder, Inc."), ("Li", "Jr,Birch")))
+    path.write_bytes(path.read_bytes().replace(EXTRA_CELLS.encode(), b"", 1))
+    sheet = read_file(path)
+    assert (damage(sheet), sheet.cells["Company"][0].as_py()) == ({"Too many cells": [3]}, "Alder, Inc.")
+
+
+@both_formats
+@pytest.mark.parametrize(
+    ("cause", "left", "corrected", "column"),
+    [
+        (Cause.BROKEN_QUOTE, '"Alder', 'The "Alder" Co', None),
+        (Cause.FOOTER, "1,250", "Alder", None),
+        (Cause.NOT_JSON, "", "Alder", None),
+        (Cause.UNDECODABLE, "Caf\ufffd", "Café", "Company"),
+        (Cause.ERROR_CELL, "#DIV/0!", "#1 Alder", "Company"),
+        (Cause.NO_RESULT, "=A1", "Alder", "Company"),
+        (Cause.LOST_DIGITS, "4111111111111110", "4111111111111111", "Company"),
+    ],
+)
+def test_damage_lasts_until_it_is_corrected(tmp_path, name, cause, left, corrected, column):
+    save_table(tmp_path / name, reported(cause, ("Roy", left), ("Li", corrected)))
+    assert damage(read_file(tmp_path / name)) == {(cause.title, column) if column else cause.title: [2]}

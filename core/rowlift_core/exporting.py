@@ -16,7 +16,7 @@ from rowlift_core.columns import Mask, joined
 from rowlift_core.errors import RowliftError
 from rowlift_core.files import replacing
 from rowlift_core.reading.grid import column_letters
-from rowlift_core.reading.reports import CONTINUED, FORMULA, GUARD, LONG_CELLS_SHEET
+from rowlift_core.reading.reports import CONTINUED, FORMULA, GUARD, LONG_CELLS_SHEET, with_notes
 from rowlift_core.watch import Watch
 
 SHEET_ROWS = 1_048_576
@@ -54,7 +54,7 @@ def save_table(path: Path, table: pa.Table, watch: Watch | None = None) -> None:
     if write is None:
         raise RowliftError(f"Rowlift cannot save {path.name}. Give it a name that ends in .xlsx or .csv.")
     with replacing(path) as draft:
-        write(draft, table, watch or Watch())
+        write(draft, with_notes(table), watch or Watch())
 
 
 def _batches(table: pa.Table, watch: Watch, rows: range) -> Iterator[_Batch]:

@@ -235,3 +235,60 @@ def test_random_damage_touches_only_its_own_rows(read, small_pieces, seed):
     sheet = read(HEADER + "".join(f"p{n}@example.org,{line}{end}" for n, line in enumerate(lines)))
     outcomes = {number: title for title, numbers in damage(sheet).items() for number in numbers}
     assert [outcomes.get(n + 2, row[1:]) for n, row in enumerate(rows(sheet))] == [forms[line] for line in lines]
+
+
+@pytest.mark.parametrize(
+    ("text", "separator", "columns"),
+    [
+        ("Name\tAddr\nRoy, Ana\t1 Main, Rome, IT\nLi, Bo\t2 Elm, Oslo, NO\n", "\t", ["Name", "Addr"]),
+        ("Last, First;Paid\nRoy, Ana;1\nLi, Bo;2\n", ";", ["Last, First", "Paid"]),
+        ("By city, state\nMay 4, 2026\nRef;Gift;Email\nA;4,50;ana@example.org\n", ";", ["Ref", "Gift", "Email"]),
+        ("Name,Email\n" + "Ana,ana@example.org;bo@example.org\n" * 30, ",", ["Name", "Email"]),
+        ("Name, Tags\nAna, a;b\nBo, c;d\nCy, e;f\n", ",", ["Name", "Tags"]),
+        ((HEADER + ANA + BO).replace(",", "^"), "^", ["Email", "Company", "City"]),
+        ("Name\nAna ~ Bo\n", None, ["Name"]),
+    ],
+    ids=range(7),
+)
+def test_regular_commas_in_values_are_not_the_separator(read, text, separator, columns):
+    sheet = read(text)
+    assert (sheet.found.separator, sheet.columns, sheet.damage) == (separator, columns, ())
+
+
+@pytest.mark.parametrize(
+    ("text", "header_row"),
+    [
+        ("EMP-001,Ana,Roy\nEMP-002,Bo,Li\n", 0),
+        (",Alder,Graz\n" + BO + CY, 0),
+        ("ana@example.org,Mobile,Email\nbo@example.org,Home,Post\n", 0),
+        ("Q1,Q2\nA1,A2\n", 1),
+        (",Zed,Qux\n0,Ana,Roy\n1,Bo,Li\n", 1),
+        ("Donor,2024,2025\nAna,1000,50\nBo,30,4000\n", 1),
+        ("Ana,2024,2025\nBo,2019,2026\n", 0),
+        ("Acme, Inc.\nMay 4, 2026\nTags,Email\nnews,ana@example.org\n", 3),
+        ("".join(f"Note {n}\n" for n in range(70)) + HEADER + ANA + BO, 71),
+    ],
+    ids=range(9),
+)
+def test_no_record_is_taken_for_the_header_nor_the_header_for_a_record(read, text, header_row):
+    assert read(text).found.header_row == header_row
+
+
+def test_a_note_that_lists_people_stays_one_cell(read):
+    note = "Bring:\nDee, dee@example.org, boss\nEd, ed@example.org, peer"
+    sheet = read(f'Name,Email,Notes\nAna,ana@example.org,"{note}"\nBo,bo@example.org,\n')
+    assert (sheet.cells["Notes"].to_pylist(), sheet.damage) == ([note, ""], ())
+
+
+@pytest.mark.parametrize(
+    ("last", "is_footer"),
+    [
+        ("Copyright Clearance Center", False),
+        ("Confidential Records", False),
+        ("Copyright 2026 Alder", True),
+        ("Confidential", True),
+        ("Confidential Information - Do Not Distribute", True),
+    ],
+)
+def test_a_company_is_not_a_notice(read, last, is_footer):
+    assert bool(read(f"{HEADER}{ANA}{BO},{last},\n").damage) == is_footer

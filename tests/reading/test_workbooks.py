@@ -92,6 +92,8 @@ def test_choosing_a_sheet():
         (-5, "yyyy-mm-dd", "-5"),
         (0.75, "h:mm AM/PM", "18:00:00"),
         (46085.999999999, "yyyy-mm-dd hh:mm", "2026-03-05"),
+        (12, "0.00 USD", "12.00"),
+        (5, "Standard", "5"),
     ],
 )
 def test_number_formats(value, code, text):

@@ -10,6 +10,8 @@ SPACES = " \t\n\r\v\f\x1c\x1d\x1e\x85\xa0\xad\u1680\u180e\u2028\u2029\u202f\u205
 )
 # No service stores a NUL, and Rowlift itself puts U+001F between the items of a list.
 UNWANTED = "\x00\x1f"
+# Exports write ="00417" so that a spreadsheet shows 00417.
+TEXT_AS_FORMULA = '^="([^"]*)"$'
 
 _STARTS_SPACE = byte_set(bytes(space.encode()[0] for space in SPACES))
 _ENDS_SPACE = byte_set(bytes(space.encode()[-1] for space in SPACES))

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
-from types import MappingProxyType
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +15,7 @@ from pyarrow import csv
 from rowlift_core.buffers import filled
 from rowlift_core.errors import RowliftError
 from rowlift_core.reading import limits
-from rowlift_core.reading.cleaning import SPACES, trimmed
+from rowlift_core.reading.cleaning import SPACES, TEXT_AS_FORMULA, trimmed
 from rowlift_core.reading.flaws import Cause, Flaw
 from rowlift_core.reading.grid import Block, Grid, Row
 from rowlift_core.reading.headers import OPENING_ROWS, header_number
@@ -24,16 +23,14 @@ from rowlift_core.reading.mending import Mender, Run
 from rowlift_core.reading.options import ReadOptions
 from rowlift_core.reading.records import Record, RecordReader
 from rowlift_core.reading.reports import REPORT_COLUMNS
+from rowlift_core.reading.separators import find_separator
 from rowlift_core.reading.text import has_undecoded, shown, with_undecoded_flagged
-
-SEPARATORS = MappingProxyType({",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar"})
 
 # Decoding removes this byte, so it can stand for a separator that Arrow cannot take, or for none at all.
 _STAND_IN = b"\x1f"
 _WORKERS = 3
 _SPREADSHEET_COLUMNS = 16_384  # Excel may pad every row this far with separators
 _MOST_OPENING_LINES = 100_000
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 12_000
 _SEP_LINE = re.compile(rb'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _REPORT_HEADER = re.compile(
     r'{}"?([^"\w])"?{}"?\1"?{}"?\1*(?:[\r\n]|\Z)'.format(*REPORT_COLUMNS).encode(),
@@ -65,7 +62,7 @@ def read_delimited(pieces: Iterator[bytes], options: ReadOptions) -> Grid:
     if separator and separator in '"\r\n\0':
         raise RowliftError("A quotation mark or a line break cannot be the separator. Choose another.")
     is_guess = separator is None
-    separator = separator or _find_separator(opening)
+    separator = separator or find_separator(opening)
     if separator and not separator.isascii():
         wide = separator.encode()
         opening, pieces = opening.replace(wide, _STAND_IN), (each.replace(wide, _STAND_IN) for each in pieces)
@@ -84,20 +81,6 @@ def read_delimited(pieces: Iterator[bytes], options: ReadOptions) -> Grid:
 
 def _mark(separator: str | None) -> bytes:
     return separator.encode() if separator and separator.isascii() else _STAND_IN
-
-
-def _find_separator(opening: bytes) -> str | None:
-    lines = [line for line in opening[: _SAMPLE_CHARACTERS * 4].decode(errors="ignore").splitlines() if line]
-    sample = "\n".join(lines[:_SAMPLE_LINES])[:_SAMPLE_CHARACTERS]
-    present = [separator for separator in SEPARATORS if separator in sample]
-    if not present:
-        return None
-    if len(present) == 1:
-        return present[0]
-    from clevercsv import Detector
-
-    dialect = Detector().detect(sample, delimiters=present)
-    return str(dialect.delimiter) if dialect and dialect.delimiter else max(present, key=sample.count)
 
 
 def _opening_records(
@@ -190,8 +173,7 @@ def _parse(mender: Mender, run: Run, layout: _Layout) -> Block:
     if layout.separator and not layout.separator.isascii():
         columns = [pc.replace_substring(texts, _STAND_IN, layout.separator) for texts in columns]
     if b"=" in run.data and b'="' in run.data:
-        # Exports write ="00417" so that a spreadsheet shows 00417.
-        columns = [pc.replace_substring_regex(texts, '^="([^"]*)"$', r"\1") for texts in columns]
+        columns = [pc.replace_substring_regex(texts, TEXT_AS_FORMULA, r"\1") for texts in columns]
     columns = [trimmed(texts) for texts in columns]
     if layout.width > layout.columns:
         last, *spare = columns[layout.columns - 1 :]

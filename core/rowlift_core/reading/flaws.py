@@ -5,6 +5,8 @@ from enum import Enum
 
 from rowlift_core.columns import Positions
 
+ERROR_TEXT = r"#[A-Z/0_]+[!?]?|Err:\d+"  # as Excel and LibreOffice show one
+
 
 class Cause(Enum):
     TOO_MANY_CELLS = (

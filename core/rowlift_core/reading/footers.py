@@ -13,7 +13,8 @@ _TOTAL = re.compile(
 )
 _NOTE = re.compile(
     r"\(?\d[\d,.]* (?:rows?|records?)\b|(?:report )?(?:generated|exported|printed) (?:by|on|at|from)\b"
-    r"|end of (?:report|file|list)|page \d+ of \d+|copyright\b|©|confidential\b|```$|-{3,}$",
+    r"|end of (?:report|file|list)|page \d+ of \d+|©|```$|-{3,}$"
+    r"|copyright\b(?:.*(?:\d{4}|©|\(c\)|reserved)|$)|confidential(?! (?!information|and|do|for|not)\w)\b",
     re.IGNORECASE,
 )
 _FIGURE = re.compile(r"[\d\W]+")

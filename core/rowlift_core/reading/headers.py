@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import median_high
 
 from rowlift_core.errors import RowliftError
+from rowlift_core.reading.flaws import ERROR_TEXT
 from rowlift_core.reading.grid import Row, column_letters
 from rowlift_core.reading.reports import report_columns
 
@@ -15,10 +16,12 @@ _ROWS_COMPARED = 12
 
 _EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s.]+\.[^@\s]+")
 _VALUE = re.compile(
-    r"[\W_]*\d[\d\W_TZ]*(?:[ap]m)?|https?://\S+|#[A-Z/0]+[!?]?"
+    rf"[\W_]*\d[\d\W_TZ]*(?:[ap]m)?|https?://\S+|(?-i:{ERROR_TEXT})"
     r"|(?:\d\d?\W+)?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W+\d[\d\W]*(?:[ap]m)?",
     re.IGNORECASE,
 )
+_YEAR = re.compile(r"(?:19|20)[0-9]{2}")
+_DIGITS = re.compile(r"[0-9]{3,}")
 _HEADING_WORDS = frozenset(
     """address badge birthday born cell city company country date department dob email employer first
     firstname gender id job key last lastname mail mobile name notes number organisation organization phone
@@ -40,6 +43,8 @@ class _Candidate:
     width: int
     values: int  # cells that are numbers, dates and the like
     has_email: bool
+    names_email: bool  # it has a cell such as "E-mail" above a column of addresses
+    lacks_email: bool  # it is empty above a column of addresses
     headings: int  # cells in words that headers often use
     contrasts: int  # words above a column of values
     after_gap: bool
@@ -53,7 +58,7 @@ class _Candidate:
     def is_record(self) -> bool:
         if self.has_email:
             return self.headings < 2
-        return self.values > 0 and not self.contrasts and not self.headings
+        return (self.values > 0 or self.lacks_email) and not self.evidence
 
 
 def header_number(rows: Mapping[int, Row], chosen: int | None) -> int:
@@ -78,7 +83,7 @@ def table_likeness(rows: Mapping[int, Row]) -> int:
     body = [row for number, row in rows.items() if number > header]
     if not body:
         return 1
-    headings = sum(map(_is_heading, rows.get(header, {}).values()))
+    headings = sum(map(is_heading, rows.get(header, {}).values()))
     with_email = sum(any(map(_EMAIL.fullmatch, row.values())) for row in body)
     if headings >= 2 or with_email * 2 > len(body):
         return PLAINLY_A_TABLE
@@ -103,7 +108,7 @@ def column_names(header: Row, indices: Iterable[int]) -> dict[int, str]:
 
 def _find_header(rows: Mapping[int, Row]) -> int:
     numbers, cells = list(rows), list(rows.values())
-    usual_width = median_high(map(len, cells[len(cells) // 2 :]))
+    usual_width = max(median_high(map(len, cells[start:])) for start in (len(cells) // 2, -3))
 
     def candidate(at: int) -> _Candidate:
         after_gap = at > 0 and numbers[at] > numbers[at - 1] + 1
@@ -138,6 +143,8 @@ def _displaces(row: _Candidate, best: _Candidate, widest: int, usual_width: int,
         return is_set_apart or row.evidence > best.evidence
     if row.values or row.has_email or row.width * 2 <= usual_width:
         return False
+    if row.names_email and not best.names_email and best.headings <= row.headings:
+        return True
     if after_break and not records_between and not best.evidence and row.contrasts:
         return True
     is_placed = after_break or row.width > widest or not records_between
@@ -147,22 +154,38 @@ def _displaces(row: _Candidate, best: _Candidate, widest: int, usual_width: int,
 
 def _weigh(number: int, row: Row, below: Sequence[Row], after_gap: bool, after_line: bool) -> _Candidate:
     values = headings = contrasts = 0
+    years = {int(text) for text in row.values() if _YEAR.fullmatch(text)}
     for index, text in row.items():
         column = [other[index] for other in below if index in other]
-        if _is_value(text):
+        if _YEAR.fullmatch(text) and years & {int(text) - 1, int(text) + 1} and not all(map(_YEAR.fullmatch, column)):
+            contrasts += 1  # a column for each year
+        elif _is_value(text) or _is_code_among(text, column):
             values += 1
         elif column.count(text) < 2:
-            headings += _is_heading(text)
+            headings += is_heading(text)
             contrasts += sum(map(_is_value, column)) * 4 > len(column) * 3
-    has_email = any(map(_EMAIL.fullmatch, row.values()))
-    return _Candidate(number, len(row), values, has_email, headings, contrasts, after_gap, after_line)
+    emails = {index for index, text in row.items() if _EMAIL.fullmatch(text)}
+    emails_below = {index for other in below for index, text in other.items() if _EMAIL.fullmatch(text)}
+    if emails & emails_below:
+        headings = 0  # a person whose phone is "Mobile" and who prefers "Email"
+    names_email = any("mail" in text.lower() and is_heading(text) for text in map(row.get, emails_below) if text)
+    lacks_email = not emails_below <= row.keys()
+    return _Candidate(
+        number, len(row), values, bool(emails), names_email, lacks_email, headings, contrasts, after_gap, after_line
+    )
+
+
+def _is_code_among(text: str, column: Sequence[str]) -> bool:
+    """EMP-001 above EMP-002 is one more of them, and not their name."""
+    form = _DIGITS.sub("9", text)
+    return bool(_DIGITS.search(text) and column) and all(_DIGITS.sub("9", other) == form for other in column)
 
 
 def _is_value(text: str) -> bool:
     return len(text) < 300 and bool(_EMAIL.fullmatch(text) or _VALUE.fullmatch(text))
 
 
-def _is_heading(text: str) -> bool:
+def is_heading(text: str) -> bool:
     if len(text) > 40 or ":" in text:
         return False
     words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())

@@ -7,13 +7,14 @@ from html.parser import HTMLParser
 
 from rowlift_core.reading import limits
 from rowlift_core.reading.cells import Cell, CellRow, Kind, gathered
+from rowlift_core.reading.cleaning import TEXT_AS_FORMULA
 from rowlift_core.reading.grid import Block
 from rowlift_core.reading.markup import Pieces, find_tags, stretch
 from rowlift_core.reading.workbook import Tab
 
 _MOST_TABLES = 200
 _SPACES = re.compile(r"[ \t\r\n]+")
-_FORMULA_TEXT = re.compile(r'^="([^"]*)"$')
+_FORMULA_TEXT = re.compile(TEXT_AS_FORMULA)
 
 
 def html_tabs(pieces: Pieces) -> list[Tab]:

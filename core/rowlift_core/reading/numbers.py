@@ -25,7 +25,7 @@ BUILT_IN_FORMATS = MappingProxyType(
     | dict.fromkeys([*range(18, 22), *range(32, 36), 45, 47], "h")
 )
 
-_TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|general|.', re.IGNORECASE | re.DOTALL)
+_TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|general|standard|.', re.IGNORECASE | re.DOTALL)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *(-?\d+(?:\.\d+)?)\]")
 _COMPARE: Mapping[str, np.ufunc] = MappingProxyType(
     {
@@ -52,7 +52,7 @@ def shown_numbers(values: Floats, code: str, from_1904: bool = False) -> pa.Arra
 
 
 def is_date_format(code: str) -> bool:
-    return bool(re.search("[dmyhs]", _symbols(_TOKEN.findall(code))))
+    return _is_date(_symbols(_TOKEN.findall(code)))
 
 
 def has_lost_digits(values: Floats) -> Mask:
@@ -87,9 +87,14 @@ def _symbols(tokens: list[str]) -> str:
     return "".join(each for each in tokens if len(each) == 1 or re.fullmatch(r"(?i)\[[hms]+\]", each)).lower()
 
 
+def _is_date(symbols: str) -> bool:
+    """Some programs leave the unit in `0.00 USD` unquoted, but no date has digit places before its first part."""
+    return bool(re.match("[^0#]*[dmyhs]", symbols))
+
+
 def _shown(values: Floats, tokens: list[str], from_1904: bool) -> pa.Array:
     symbols = _symbols(tokens)
-    if re.search("[dmyhs]", symbols):
+    if _is_date(symbols):
         valid = (values >= 0) & (values <= _LAST_DAY - 1462 * from_1904)
         moments = _moments(np.where(valid, values, 0), symbols, from_1904)
         return moments if valid.all() else pc.if_else(valid, moments, _plain(values))

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 from rowlift_core.reading import limits
 from rowlift_core.reading.cells import Cell, CellRow, Kind, gathered
+from rowlift_core.reading.flaws import ERROR_TEXT
 from rowlift_core.reading.grid import Block
 from rowlift_core.reading.markup import Pieces, closed_elements, find_tags, sheet_rows, stretch, tag_attribute
 from rowlift_core.reading.package import Package, attributes
@@ -16,7 +17,7 @@ _OFFICE, _TABLE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "table", "text")
 )
 _CALC_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
-_ERROR = re.compile(r"#[A-Z/0]+[!?]?|Err:\d+")
+_ERROR = re.compile(ERROR_TEXT)
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)(\.\d+)?S)?")
 _AMOUNT = re.compile(r"[.,]|^\D*\d{1,3}(?:[\s'’]\d{3})+\D*$")
 _CELL_BYTES = 40  # about what a repeated cell would take if it were written out

@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from rowlift_core.errors import RowliftError
 from rowlift_core.reading import limits, refusals
-from rowlift_core.reading.delimited import SEPARATORS, read_delimited, report_separator
+from rowlift_core.reading.delimited import read_delimited, report_separator
 from rowlift_core.reading.excel_xml import NAMESPACE, excel_xml_tabs
 from rowlift_core.reading.grid import Grid
 from rowlift_core.reading.html_tables import html_tabs
@@ -25,6 +25,7 @@ from rowlift_core.reading.ods import ods_tabs
 from rowlift_core.reading.options import ReadOptions
 from rowlift_core.reading.package import Package
 from rowlift_core.reading.reports import REPORT_COLUMNS
+from rowlift_core.reading.separators import SEPARATORS
 from rowlift_core.reading.shaping import build_sheet
 from rowlift_core.reading.sheet import Sheet
 from rowlift_core.reading.text import (

@@ -89,8 +89,10 @@ class RecordReader:
             return False
         if cells != self._width:
             return True
-        if any(all(map(_EMAIL.fullmatch, column)) for column in zip(*whole, strict=True)):
-            return True
+        for column in zip(*whole, strict=True):
+            # Addresses that a note lists have a space before them, where the row's own has none.
+            if all(map(_EMAIL.fullmatch, column)) and len({cell.startswith(b" ") for cell in column}) == 1:
+                return True
         # Prose has a space after each comma, and seldom the same number of commas on every line.
         is_prose = any(cell.startswith(b" ") for line in whole for cell in line)
         return not is_prose and all(line[0] for line in whole) and (self._width - 1) * (len(whole) - 1) >= 4

@@ -17,7 +17,7 @@ from rowlift_core.reading.footers import CLOSING_ROWS, footer_numbers
 from rowlift_core.reading.grid import Block, Grid, Row, positions
 from rowlift_core.reading.headers import column_names
 from rowlift_core.reading.options import ReadOptions
-from rowlift_core.reading.reports import report_columns, unguarded
+from rowlift_core.reading.reports import report_columns, restored, unguarded
 from rowlift_core.reading.sheet import Damage, Sheet
 
 FIRST_ROWS = 1_000
@@ -68,9 +68,7 @@ def _records(block: Block, grid: Grid) -> Block:
     if grid.laid_out and grid.header:
         keep[_header_repeats(block, grid.header)] = False
     block = block.only(keep)
-    if added:
-        return replace(block, columns={index: unguarded(texts) for index, texts in block.columns.items()})
-    return block
+    return restored(block, added) if added else block
 
 
 def _header_repeats(block: Block, header: Row) -> Positions:
