@@ -56,6 +56,13 @@ def test_real_exports_are_matched():
         ("Cell #", "mobile_phone", "mobilePhone"),
         ("Telephone", "phone", "phone"),
         ("Home", "phone", "phone"),
+        ("Work number", "312555####", "phone"),
+        ("Teléfono / Celular", "phone", "phone"),
+        ("Teléfono móvil", "phone", "mobilePhone"),
+        ("Mail address", "Alder Row|The Old Mill", "address"),
+        ("Street or PO box", "street", "address"),
+        ("Zip+4", "60###-####", "postalCode"),
+        ("Industry type", "industry", "industry"),
         ("Fax phone no.", "fax", "fax"),
         ("Title", "title", "title"),
         ("Title", "salutation", "salutation"),
@@ -115,6 +122,11 @@ def test_a_column_gets_its_field(header, kind, field):
         ("City (place of birth)", "city"),
         ("Town where you were born", "city"),
         ("Venue city/town", "city"),
+        ("Venue/City", "city"),
+        ("Zip+4", "####"),
+        ("Member number", "###-###-####"),
+        ("Location name", "company"),
+        ("Name", "Asked for a call next week|Met at the big spring fair"),
         ("Salutation", "Dear Ines|Dear Omar|Hi Wei"),
         ("Company size", "1-10|11-50"),
         ("Employed", "company"),
@@ -159,6 +171,40 @@ def test_an_address_is_not_made_from_two():
     assert filled({"Mailing address": "street", "City": "city", "Zip": "postal_code"})["address"] == "Mailing address"
 
 
+def test_a_municipality_does_not_break_up_the_home_address():
+    kinds = {"Municipality": "city", "Res street": "street", "Res city": "city", "Zip": "postal_code"}
+    assert filled(kinds) == {"address": "Res street", "city": "Res city", "postalCode": "Zip"}
+
+
+def test_a_region_is_the_state_between_the_city_and_the_postal_code():
+    assert filled({"City": "city", "Region": "Kent|Fife", "Postcode": "postal_code"})["state"] == "Region"
+    assert "state" not in filled({"City": "city", "Region": "EMEA|APAC", "Country": "country"})
+
+
+@pytest.mark.parametrize("rival", ["Account Name", "Organization", "Employer"])
+def test_a_custom_field_does_not_displace_the_standard_one(rival):
+    assert filled({"Firma": "company"}, [*named(rival), *MARKETO]) == {"company": "Firma"}
+
+
+def test_a_target_with_one_address_and_one_landline_takes_any():
+    fields = named("MailingCity", "BusinessPhone", "MobilePhone")
+    assert filled({"Home city": "city", "Phone": "phone"}, fields) == {
+        "MailingCity": "Home city",
+        "BusinessPhone": "Phone",
+    }
+    assert filled({"Home phone": "phone"}, fields) == {}
+
+
+def test_a_vague_field_name_is_clear_beside_its_companions():
+    kinds = {"Forename": "first_name", "Province": "state", "Website": "website"}
+    assert filled(kinds, named("First", "Last", "Region", "Postcode", "URL", "Company")) == {
+        "First": "Forename",
+        "Region": "Province",
+        "URL": "Website",
+    }
+    assert filled(kinds, named("First", "Region", "URL")) == {}
+
+
 def test_a_billing_city_is_the_city_only_when_there_is_no_other():
     assert filled({"Billing city": "city"}) == {"billingCity": "Billing city", "city": "Billing city"}
     assert filled({"Billing city": "city", "City": "city"}) == {"billingCity": "Billing city", "city": "City"}
@@ -186,6 +232,7 @@ def test_the_word_for_the_files_people_is_learnt_from_its_headers():
 def test_a_bare_name_is_the_part_that_is_missing():
     assert filled({"Nom": "last_name", "Prénom": "first_name"})["lastName"] == "Nom"
     assert filled({"Nombre": "Juan Carlos|Ana María", "Apellidos": "last_name"})["firstName"] == "Nombre"
+    assert filled({"Nom": "Test#", "Prénom": "Test#"})["lastName"] == "Nom"
 
 
 def test_a_full_name_is_split_only_for_parts_that_have_no_column():

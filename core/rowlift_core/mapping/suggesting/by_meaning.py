@@ -21,6 +21,7 @@ _FALLBACK_COST = 40
 _NAME_PARTS: dict[Topic, Literal["first", "last"]] = {Topic.FIRST_NAME: "first", Topic.LAST_NAME: "last"}
 # Where a number or address of no stated kind goes, when the target has a field for each kind.
 _FALLBACKS = (Setting.MOBILE, Setting.HOME, Setting.MAILING, Setting.WORK, Setting.BILLING, Setting.SHIPPING)
+_BY_POST = (Setting.MAILING, Setting.BILLING, Setting.SHIPPING)
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def by_meaning(sources: Sequence[Source], targets: Sequence[Target]) -> Iterator
 
 def _main_fields(alike: Sequence[tuple[Target, Meaning]]) -> dict[Setting, Target]:
     """The plainest field of each setting: "Phone Number" before "Main Phone"."""
-    ranked = sorted(alike, key=lambda pair: (pair[1].distance, not pair[0].field.key, "__c" in pair[0].field.name))
+    ranked = sorted(alike, key=lambda pair: (pair[1].distance, *pair[0].standing))
     return {wanted.setting: target for target, wanted in reversed(ranked) if wanted.ordinal == 1 and not wanted.is_hint}
 
 
@@ -68,12 +69,14 @@ def _setting_fit(
     fallbacks = [setting for setting in _FALLBACKS if setting in settings]
     if Setting.PLAIN in settings or held.setting in settings or wanted.setting not in fallbacks:
         return None
+    if len(fallbacks) == 2 and Setting.MOBILE in fallbacks:
+        fallbacks.reverse()  # the only other phone field is the general one, whatever it is called
     place = fallbacks.index(wanted.setting)
     if held.setting is Setting.PLAIN:
         is_landline = has_mobile and fallbacks[0] is Setting.MOBILE and place == 1
         return _Fit(_FALLBACK_COST + place, "" if place == 0 or is_landline else "it does not say which kind it is")
-    is_usual = place == 0 and held.setting in (Setting.BILLING, Setting.SHIPPING, Setting.MAILING)
-    return _Fit(2 * _FALLBACK_COST + place, "" if is_usual and not source.is_spare else "it is of another kind")
+    is_usual = place == 0 and not source.is_spare and (held.setting in _BY_POST or wanted.setting is Setting.MAILING)
+    return _Fit(2 * _FALLBACK_COST + place + rank(held.setting), "" if is_usual else "it is of another kind")
 
 
 def _paired(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
-from rowlift_core.mapping.rules import Match, Rule
+from rowlift_core.mapping.rules import Rule
 
 
 class Ground(IntEnum):
@@ -27,7 +27,3 @@ class Candidate:
     ground: Ground
     cost: float = 0  # orders the candidates of one ground
     shares: bool = False  # its column may fill another field too
-
-    @property
-    def match(self) -> Match:
-        return Match(self.field, self.rule)

@@ -68,6 +68,15 @@ _ONLY_SETTINGS: dict[Topic, tuple[Setting, ...]] = {
     Topic.LEAD_SOURCE: (),
     Topic.UNSUBSCRIBED: (),
 }
+_PROVEN_BESIDE = {(Topic.STREET, Topic.ADDRESS), *((each, Topic.NAME) for each in NAMES)}
+# Hints that no value can prove, and the topics whose presence in the file or the target is proof enough.
+COMPANIONS = {
+    Topic.FIRST_NAME: {Topic.LAST_NAME, Topic.NAME},
+    Topic.MIDDLE_NAME: {Topic.FIRST_NAME, Topic.LAST_NAME},
+    Topic.LAST_NAME: {Topic.FIRST_NAME, Topic.NAME},
+    Topic.INDUSTRY: {Topic.COMPANY},
+    Topic.STREET_2: {Topic.STREET},
+}
 _ASIDE = re.compile(
     r"^\w+(?: \w+)?[.!,] (?=.*\?$)"  # a greeting before a question
     r"|\([^()]*\)|\[[^\[\]]*\]|\{\{.*?\}\}"
@@ -77,7 +86,7 @@ _ASIDE = re.compile(
 )
 _SHORT_ASIDE = 4  # terms
 _ALTERNATIVE = re.compile(r"/| (?:or|o|ou|oder) ")
-_HAS_ALTERNATIVES = (Topic.COMPANY, Topic.JOB_TITLE, Topic.CITY, Topic.STATE, Topic.POSTAL_CODE)
+_ANY_PHONE = re.compile(rf"(?i)\b(phone|t[eé]l[\w.]*) ?({_ALTERNATIVE.pattern}) ?(m[oó][bv]il|cel|handy|portab)\w*")
 _OWNER = re.compile(r"\b(\w+)['’]s\b")
 _BY_POST = ("mail", "postal")  # beside another topic, they say which address it is part of
 _WHOLE_ADDRESS = frozenset({"full", "formatted", "complete", "completa"})
@@ -100,7 +109,7 @@ class Meaning:
 
 def meanings(header: str) -> list[Meaning]:
     """Each thing that a header can mean, with hints first."""
-    header = header[:LONGEST_TEXT].replace("TYPE=", " ")  # as in a vCard's "TEL;TYPE=CELL"
+    header = _ANY_PHONE.sub(r"\1", header[:LONGEST_TEXT].replace("TYPE=", " "))  # a vCard's "TEL;TYPE=CELL"
     terms = vocabulary().terms(header)
     found = _read(terms)
     owners = {"".join(words(owner)) for owner in _OWNER.findall(header)}
@@ -132,10 +141,12 @@ def _without_asides(header: str, terms: Sequence[Term]) -> list[Meaning]:
 def _as_alternatives(header: str) -> list[Meaning]:
     """Read "School or company" as a company, which "School company" is not."""
     choices = [vocabulary().terms(choice) for choice in _ALTERNATIVE.split(header)]
-    named = [choice for choice in choices if any(term.topic not in (None, Topic.NAME) for term in choice)]
+    named = [choice for choice in choices if {term.topic for term in choice} - {None, Topic.NAME, Topic.DETAIL}]
     if len(choices) == 1 or len(named) != 1:
         return []
-    return [each for each in _read(named[0]) if each.is_clear and each.topic in _HAS_ALTERNATIVES]
+    # A slash also says whose it is: "Venue/City".
+    allowed = _FIRMS if any(map(_others, choices)) else (*_FIRMS, *ADDRESS_PARTS, Topic.JOB_TITLE, Topic.WEBSITE)
+    return [each for each in _read(named[0]) if each.is_clear and each.topic in allowed]
 
 
 def meaning_as(topic: Topic, header: str) -> Meaning | None:
@@ -169,8 +180,8 @@ def _read(terms: Sequence[Term]) -> list[Meaning]:
         naming = [term for term in terms if topic is term.topic or topic in term.hints]
         rest = [term for term in terms if term not in naming]
         if all(_goes_with(term, topic) for term in rest):
-            # "Name (First)" needs no more proof than "First name".
-            is_named = topic in NAMES and any(term.topic is Topic.NAME for term in rest)
+            # "Name (First)" needs no more proof than "First name", nor "Mail address" than "Street".
+            is_named = any((topic, term.topic) in _PROVEN_BESIDE for term in rest)
             found.append(_qualified(topic, terms, naming, is_hint=topic in hinted and not is_named))
     return found
 

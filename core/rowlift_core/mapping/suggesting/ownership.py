@@ -107,6 +107,8 @@ def with_one_address(sources: Sequence[Source]) -> list[Source]:
             addresses[meaning.setting].add(meaning.topic)
     if not addresses:
         return list(sources)
+    if addresses.get(Setting.HOME, set()) > {Topic.STREET} and Topic.STREET not in addresses.get(Setting.PLAIN, ()):
+        addresses.pop(Setting.PLAIN, None)  # "Municipality" and "Zip" only round out a whole home address
     # A lone "City" or "Zip" gives way to a whole address, unless that is the company's.
     chosen = min(
         addresses,

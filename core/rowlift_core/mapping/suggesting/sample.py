@@ -43,32 +43,24 @@ _PATTERNS = {
 }
 _SHAPES = {shape: re.compile(pattern, re.IGNORECASE | re.DOTALL) for shape, pattern in _PATTERNS.items()}
 _STREET = re.compile(r"\d+\w?,? +[^\W\d].*|[^\W\d].* \d+ ?\w?(,.*)?", re.DOTALL)
+_WHOLE_ZIP = re.compile(r"\d{5}[- ]?\d{4}")
 _HOME_PAGE = re.compile(r"(https?://)?[^/]+/?", re.IGNORECASE)
-_PERSON = re.compile(r"[^\W\d_]+([-'’., ]+[^\W\d_]+){1,6}\.?")
+_PERSON = re.compile(r"[^\W\d_]+([-'’., ]+[^\W\d_]+){1,4}\.?")
 
 _WORDS = {Shape.TEXT}
+_LABELS = {Shape.TEXT, Shape.CODE}
 _DIGITS = {Shape.PHONE, Shape.NUMBER}
 # The shapes that a topic's values can have. A topic that is not here may have any.
 _TOPIC_SHAPES = {
+    **dict.fromkeys((Topic.FULL_NAME, Topic.SALUTATION, Topic.COUNTRY), _WORDS),
+    **dict.fromkeys((Topic.FIRST_NAME, Topic.MIDDLE_NAME, Topic.LAST_NAME, Topic.NAME), _LABELS),
+    **dict.fromkeys((Topic.JOB_TITLE, Topic.INDUSTRY, Topic.STREET, Topic.CITY, Topic.STATE), _LABELS),
+    **dict.fromkeys((Topic.PHONE, Topic.FAX), _DIGITS),
     Topic.EMAIL: {Shape.EMAIL},
-    Topic.PHONE: _DIGITS,
-    Topic.FAX: _DIGITS,
-    Topic.FIRST_NAME: {Shape.TEXT, Shape.CODE},
-    Topic.MIDDLE_NAME: {Shape.TEXT, Shape.CODE},
-    Topic.LAST_NAME: {Shape.TEXT, Shape.CODE},
-    Topic.FULL_NAME: _WORDS,
-    Topic.NAME: _WORDS,
-    Topic.SALUTATION: _WORDS,
-    Topic.JOB_TITLE: {Shape.TEXT, Shape.CODE},
-    Topic.COMPANY: {Shape.TEXT, Shape.CODE, Shape.LINK},
-    Topic.INDUSTRY: {Shape.TEXT, Shape.CODE},
+    Topic.COMPANY: {Shape.LINK, *_LABELS},
     Topic.WEBSITE: {Shape.LINK},
-    Topic.STREET: {Shape.TEXT, Shape.CODE},
-    Topic.CITY: {Shape.TEXT, Shape.CODE},
-    Topic.STATE: {Shape.TEXT, Shape.CODE},
-    Topic.POSTAL_CODE: {Shape.TEXT, Shape.CODE, *_DIGITS},
-    Topic.COUNTRY: _WORDS,
-    Topic.BIRTHDATE: {Shape.DATE, Shape.NUMBER, Shape.CODE, Shape.TEXT},
+    Topic.POSTAL_CODE: _LABELS | _DIGITS,
+    Topic.BIRTHDATE: {Shape.DATE, Shape.NUMBER, *_LABELS},
     Topic.UNSUBSCRIBED: {Shape.YES_NO},
 }
 _KIND_SHAPES = {
@@ -149,6 +141,8 @@ class Sample:
                 return self._share_of(_WORDS) >= _MOST and self.mostly(_STREET.fullmatch)
             case Topic.STATE:
                 return self._share_of(_WORDS) >= _MOST and self.mostly(_is_state)
+            case Topic.POSTAL_CODE:
+                return self.mostly(_WHOLE_ZIP.fullmatch)
             case Topic.COUNTRY:
                 return self._share_of(_WORDS) >= _MOST and self.share(country_code) >= 0.8
             case Topic.FULL_NAME:
@@ -174,7 +168,7 @@ class Sample:
 
     @property
     def is_prose(self) -> bool:
-        return self.mostly(lambda value: value.count(" ") > 5 or value.endswith((".", "?", "!")))
+        return self.mostly(lambda value: value.count(" ") > 3 or value.endswith((".", "?", "!")))
 
     @cached_property
     def _shapes(self) -> list[Shape]:

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rowlift_core.mapping.suggesting.meaning import (
-    Meaning,
-)
+from rowlift_core.mapping.suggesting.meaning import Meaning
 from rowlift_core.mapping.suggesting.sample import Sample
 from rowlift_core.mapping.suggesting.vocabulary import Setting, Topic, vocabulary
 

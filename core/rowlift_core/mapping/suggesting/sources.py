@@ -6,43 +6,26 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from rowlift_core.mapping.suggesting.meaning import (
-    Meaning,
-    meaning_as,
-    meanings,
-    name_among,
-)
+from rowlift_core.mapping.suggesting.meaning import COMPANIONS, Meaning, meaning_as, meanings, name_among
 from rowlift_core.mapping.suggesting.ownership import with_extra_words_weighed, with_one_address, with_subject_known
 from rowlift_core.mapping.suggesting.sample import Sample
 from rowlift_core.mapping.suggesting.source import PLACES, Source, own_meanings, real_words, topics_named
 from rowlift_core.mapping.suggesting.vocabulary import Qualifier, Setting, Topic, vocabulary, words
 
 _UNNAMED = re.compile(r"(column|col|field|unnamed)? ?(\d+|[a-z]{1,2})?")
-# Hints that no value can prove, and the topics whose presence in the file is proof enough.
-_COMPANIONS = {
-    Topic.FIRST_NAME: {Topic.LAST_NAME, Topic.NAME},
-    Topic.MIDDLE_NAME: {Topic.FIRST_NAME, Topic.LAST_NAME},
-    Topic.LAST_NAME: {Topic.FIRST_NAME, Topic.NAME},
-    Topic.INDUSTRY: {Topic.COMPANY},
-    Topic.STREET_2: {Topic.STREET},
-}
-_ANY_TITLE = frozenset({"title", "position"})  # a book has one, and a runner the other
+_ANY_TITLE = frozenset({"title", "position", "posicion"})  # a book has one, and a runner the other
+_REGIONS = frozenset({"region", "estado", "etat"})
 _PERSON_OR_FIRM = frozenset({"customer", "client", "cliente", "kunde", "lead", "prospect", "profile"})
+_PEOPLE, _ACCOUNTS = (Qualifier.PERSON, Qualifier.ROLE), (Setting.BILLING, Setting.SHIPPING, Setting.COMPANY)
 _SHOWN_BY_VALUES = (Topic.EMAIL, Topic.PHONE, Topic.SALUTATION)
 _SHOWN_IF_UNNAMED = (Topic.WEBSITE, Topic.STREET, Topic.STATE, Topic.COUNTRY, Topic.JOB_TITLE, Topic.COMPANY)
 
 
 def read_sources(cells: pa.Table) -> list[Source]:
     sources = [_read(header, Sample.of(cells.column(at))) for at, header in enumerate(cells.column_names)]
-    for step in (
-        with_subject_known,
-        _with_hints_weighed,
-        _with_names_settled,
-        with_extra_words_weighed,
-        with_one_address,
-    ):
-        sources = step(sources)
-    return sources
+    sources = _with_hints_weighed(with_subject_known(sources))
+    sources = with_extra_words_weighed(_with_names_settled(sources))
+    return with_one_address(sources)
 
 
 def _read(header: str, sample: Sample) -> Source:
@@ -59,13 +42,15 @@ def _read(header: str, sample: Sample) -> Source:
 
 def _read_from_values(header: str, sample: Sample) -> Source:
     is_unnamed = bool(_UNNAMED.fullmatch(" ".join(words(header)))) and header.casefold() not in ("id", "ip")
+    terms = vocabulary().terms(header)
+    # "Member number" and "Invoice" are IDs, however their digits are grouped.
+    is_id = any(term.text != "contact" and (term.qualifier in _PEOPLE or term.setting in _ACCOUNTS) for term in terms)
     for topic in _SHOWN_BY_VALUES + (_SHOWN_IF_UNNAMED if is_unnamed else ()):
         meaning = meaning_as(topic, "" if is_unnamed else header)
         if meaning and sample.shows(topic) and (topic is not Topic.PHONE or sample.is_dialled):
-            is_plain = topic in _SHOWN_BY_VALUES and (not meaning.unknown or topic is not Topic.PHONE)
+            is_plain = topic in _SHOWN_BY_VALUES and (topic is not Topic.PHONE or not (meaning.unknown or is_id))
             meaning = replace(meaning, is_hint=False, distance=meaning.distance + 10)
             return Source(header, sample, meaning, "" if is_plain else "only its values say so", by_values=True)
-    terms = vocabulary().terms(header)
     is_person = bool(terms) and all(term.qualifier is Qualifier.PERSON for term in terms)
     if (is_unnamed or is_person) and sample.shows(Topic.FULL_NAME):
         is_plain = is_person and _PERSON_OR_FIRM.isdisjoint(words(header))
@@ -79,8 +64,12 @@ def _with_hints_weighed(sources: Sequence[Source]) -> list[Source]:
     own = own_meanings(sources)
     topics = {meaning.topic for meaning in own if not meaning.unknown}
     has_address = bool(topics & {Topic.CITY, Topic.POSTAL_CODE, Topic.STREET, Topic.COUNTRY})
-
     placed = {meaning.setting for meaning in own if meaning.topic in PLACES}
+    amid_address = {
+        source
+        for before, source, after in zip(sources, sources[1:], sources[2:], strict=False)
+        if {before.topic, after.topic} in ({Topic.CITY, Topic.POSTAL_CODE}, {Topic.POSTAL_CODE, Topic.COUNTRY})
+    }
 
     def doubt(source: Source, meaning: Meaning) -> str:
         sample, header = source.sample, set(words(source.header))
@@ -95,13 +84,12 @@ def _with_hints_weighed(sources: Sequence[Source]) -> list[Source]:
             is_placed = has_address and meaning.setting in (Setting.PLAIN, *placed)
             is_unlike = is_varied and not is_placed and "state" in header and not sample.shows(Topic.STATE)
             return "its values do not look like states" if is_unlike else ""
-        if not meaning.is_hint or (not meaning.unknown and _COMPANIONS.get(meaning.topic, set()) & topics):
+        if not meaning.is_hint or (not meaning.unknown and COMPANIONS.get(meaning.topic, set()) & topics):
             return ""
         # "Region" among the parts of an address is one of them; alone it may be a sales territory.
-        is_in_address = Topic.ADDRESS in topics_named(source.header) or meaning.setting is not Setting.PLAIN
-        if meaning.topic is Topic.STATE and "region" in header and has_address and (is_in_address or not sample.values):
-            return ""
-        return "the header could mean other things"
+        is_named = Topic.ADDRESS in topics_named(source.header) or meaning.setting is not Setting.PLAIN
+        is_in_address = source in amid_address or (has_address and (is_named or not sample.values))
+        return "" if header & _REGIONS and is_in_address else "the header could mean other things"
 
     return [
         replace(source, doubt=source.doubt or doubt(source, source.meaning)) if source.meaning else source

@@ -67,7 +67,7 @@ def _chosen(ranked: Sequence[Candidate]) -> Iterator[Suggestion]:
         if each.sure and each.field not in filled and (each.shares or used.isdisjoint(each.rule.sources)):
             filled.add(each.field)
             used.update(each.rule.sources)
-            yield Suggestion(each.match, each.reason, sure=True)
+            yield Suggestion(Match(each.field, each.rule), each.reason, sure=True)
 
     offered: set[tuple[str, str]] = set()
     columns: Counter[str] = Counter()
@@ -80,7 +80,7 @@ def _chosen(ranked: Sequence[Candidate]) -> Iterator[Suggestion]:
             offered.add((column, each.field))
             columns[column] += 1
             fields[each.field] += 1
-            yield Suggestion(each.match, each.reason, sure=False)
+            yield Suggestion(Match(each.field, each.rule), each.reason, sure=False)
 
 
 def _recalled(

@@ -1,10 +1,11 @@
 """What each field is for, judged by its name and label."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from rowlift_core.mapping.fields import Field, Kind
-from rowlift_core.mapping.suggesting.meaning import Meaning, meanings, name_among
+from rowlift_core.mapping.suggesting.meaning import COMPANIONS, Meaning, meanings, name_among
 from rowlift_core.mapping.suggesting.vocabulary import Topic, squeezed
 
 _KIND_TOPICS = {
@@ -14,7 +15,7 @@ _KIND_TOPICS = {
     Kind.COUNTRY: Topic.COUNTRY,
     Kind.LANGUAGE: Topic.LANGUAGE,
 }
-_YES_NO_TOPICS = (Topic.UNSUBSCRIBED,)
+_VAGUE_NAMES = {"region": {Topic.POSTAL_CODE}, "url": {Topic.COMPANY}}  # clear beside fields for these topics
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,11 @@ class Target:
         return self.meaning is not None and not (self.meaning.is_hint or self.is_any_name)
 
     @property
+    def standing(self) -> tuple[bool, bool, int]:
+        """Lowest for the field that an account most likely came with: "company" before "companyName__c"."""
+        return not self.field.key, "__c" in self.field.name, len(self.field.name)
+
+    @property
     def is_own_id(self) -> bool:
         """The service's own number for a record, which an "ID" from any other system would be taken for."""
         return self.field.name == "id" and self.field.label != "id"
@@ -45,7 +51,7 @@ class Target:
 def read_targets(fields: Sequence[Field]) -> list[Target]:
     targets = [_read(field) for field in fields if not field.hidden]
     topics = {target.topic for target in targets if target.topic}
-    job_titles = sum(target.topic is Topic.JOB_TITLE for target in targets)
+    stated = Counter(target.topic for target in targets if target.is_specific)
 
     def settled(target: Target) -> Target:
         if target.meaning is None:
@@ -53,9 +59,11 @@ def read_targets(fields: Sequence[Field]) -> list[Target]:
         if target.topic is Topic.NAME:
             meaning = replace(target.meaning, topic=name_among(topics))
             return replace(target, meaning=meaning, is_any_name=meaning.topic is Topic.FULL_NAME)
-        is_bare_title = {squeezed(name) for name in target.names} == {"title"}
-        if is_bare_title and job_titles > 1 and Topic.SALUTATION not in topics:
+        if set(map(squeezed, target.names)) == {"title"} and stated[target.topic] > 1 and not stated[Topic.SALUTATION]:
             return replace(target, meaning=replace(target.meaning, topic=Topic.SALUTATION))
+        companions = _VAGUE_NAMES.get(squeezed(target.field.label)) or COMPANIONS.get(target.meaning.topic, set())
+        if companions & topics and not stated[target.topic]:
+            return replace(target, meaning=replace(target.meaning, is_hint=False))
         return target
 
     return [settled(target) for target in targets]
@@ -78,7 +86,7 @@ def _read(field: Field) -> Target:
 def _meaning(field: Field) -> Meaning | None:
     by_label = meanings(field.label)
     for meaning in [*reversed(by_label), *([] if by_label else reversed(meanings(field.name)))]:
-        if not meaning.is_clear or (field.kind is Kind.BOOLEAN and meaning.topic not in _YES_NO_TOPICS):
+        if not meaning.is_clear or (field.kind is Kind.BOOLEAN and meaning.topic is not Topic.UNSUBSCRIBED):
             continue
         if _KIND_TOPICS.get(field.kind, meaning.topic) is meaning.topic:
             return replace(meaning, is_hint=meaning.is_hint and field.kind not in _KIND_TOPICS)
