@@ -21,8 +21,10 @@ ROOT = Path(__file__).resolve().parent.parent
 SAMPLES = ROOT / "resources" / "rowlift_resources" / "samples"
 WORKBOOKS = ROOT / "tests" / "reading" / "workbooks"
 ROW = {"Email": "ana@example.org", "Note": "Renée commence à Besançon après l'été"}
-PASSED_ON = ("DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "QT_QPA_PLATFORM", "LANG", "TMP", "TEMP")
-PASSED_ON += ("HOME", "USERPROFILE", "LOCALAPPDATA", "SYSTEMROOT")
+PASSED_ON = (
+    *("DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "QT_QPA_PLATFORM", "LANG"),
+    *("HOME", "USERPROFILE", "LOCALAPPDATA", "SYSTEMROOT", "TMP", "TEMP"),
+)
 
 # Each value needs data that a library keeps beside its code: names, places, languages, phone plans or time zones.
 PERSON = "Badge,Name,Country,State,Cell,Language,Email,Seen\n" + (
