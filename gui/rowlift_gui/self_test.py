@@ -6,7 +6,7 @@ import json
 import os
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QLabel
@@ -40,7 +40,8 @@ async def _run(window: MainWindow, report: Path) -> None:
     except Exception as error:
         errors.append(error)
     facts["errors"] = ["".join(traceback.format_exception(error)) for error in errors]
-    facts["on_screen"] = [label.text() for label in window.findChildren(QLabel) if label.isVisible()]
+    labels: Iterable[QLabel] = window.findChildren(QLabel)
+    facts["on_screen"] = [label.text() for label in labels if label.isVisible()]
     window.grab().save(str(report.with_suffix(".png")))
     report.write_text(json.dumps(facts), encoding="utf-8")
     window.closed.set()
