@@ -149,7 +149,9 @@ class Mender:
         spanning = np.unique(np.searchsorted(cell_starts, starts[inside]) - 1)
         separators = np.flatnonzero(codes == self._separator[0])
         held = separators.searchsorted(cell_ends[spanning]) - separators.searchsorted(cell_starts[spanning])
-        return 0 if (held >= self._width - 1).any() else int(starts[~inside][-1])
+        # And they do so on one line, which a long note does not.
+        on_line = np.diff(separators.searchsorted(np.append(starts, end)))[inside]
+        return 0 if min(held.max(), on_line.max()) >= self._width - 1 else int(starts[~inside][-1])
 
 
 def _line_starts(codes: Bytes) -> Positions:

@@ -83,8 +83,9 @@ class RecordReader:
         """Whether a cell of several lines is really whole rows, caught between two stray quotes."""
         if self._width is None:
             return False
-        lines = [self._loosely(line) for line in record.splitlines() if line]
-        whole = [line for line in lines if len(line) == self._width]
+        lines = [line for line in record.splitlines() if line]
+        wide = (self._loosely(line) for line in lines if line.count(self._separator) >= self._width - 1)
+        whole = [line for line in wide if len(line) == self._width]
         if len(whole) < 2 or len(whole) * 4 < len(lines) * 3:
             return False
         if cells != self._width:
