@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from rowlift_core.buffers import bytes_of, offsets_of
 from rowlift_core.columns import Positions
 from rowlift_core.mapping.fields import Field, Kind
 
@@ -83,6 +84,5 @@ def _escaped(values: pa.Array) -> pa.Array:
 
 def _contents(texts: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
     """Where each text ends, and all their bytes, without a copy."""
-    _, offsets, data = texts.buffers()
-    bounds = np.frombuffer(offsets, np.int32, len(texts) + 1, texts.offset * 4)
-    return bounds[1:] - bounds[0], np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
+    bounds = offsets_of(texts)
+    return bounds[1:] - bounds[0], bytes_of(texts)
