@@ -1,4 +1,5 @@
 from rowlift_core.mapping.recipe_file import load_recipe, parse_recipe, recipe_text, save_recipe
+from rowlift_core.mapping.rules import Match, Rule
 from rowlift_core.mapping.slots import ConnectionSlot, TagSlot, matches_of, slot_of, with_matches
 
 ROSTER = """
@@ -50,3 +51,17 @@ def test_tags_and_connections_are_matches_like_any_other():
 def test_a_recipe_saved_by_notepad_opens(tmp_path):
     (tmp_path / "r.toml").write_text(ROSTER, encoding="utf-8-sig", newline="\r\n")
     assert load_recipe(tmp_path / "r.toml") == parse_recipe(ROSTER, "r")
+
+
+def test_adding_a_match_keeps_what_was_typed():
+    typed = (
+        ROSTER.replace("[target]", "# Ask Dee before changing this.\n[target]")
+        .replace("assessment", "Assessment")
+        .rstrip()
+    )
+    recipe = parse_recipe(ROSTER, "roster.toml")
+    added = [Match("given_name", Rule(column="First")), Match("tag/Job/Rota", Rule(value="Day shift"))]
+    recipe = with_matches(recipe, [*matches_of(recipe), *added])
+    text = recipe_text(recipe, typed)
+    assert parse_recipe(text, "roster.toml") == recipe
+    assert "# Ask Dee" in text

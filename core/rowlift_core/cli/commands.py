@@ -50,7 +50,7 @@ def suggest(call: Invocation) -> Exit:
     for one in wizard.suggest():
         if not one.sure:
             say(f"Not applied: {one.match.field} from {', '.join(one.match.rule.sources)}. {one.reason}")
-    print(recipe_text(wizard.recipe), end="")
+    print(recipe_text(wizard.recipe, call.arguments.recipe.read_text(encoding="utf-8-sig")), end="")
     return Exit.ALL_WELL
 
 
@@ -86,7 +86,7 @@ def changes(call: Invocation) -> Exit:
 def upload(call: Invocation) -> Exit:
     arguments = call.arguments
     report = call.report_path(arguments.file, arguments.recipe)
-    return _finish(call, _start(call, report), report, arguments.first)
+    return _finish(call, _start(call, report), report, arguments.first, is_new=True)
 
 
 def resume(call: Invocation) -> Exit:
@@ -113,6 +113,8 @@ def undo(call: Invocation) -> Exit:
     changed = rows_of(ahead.changes[:_ROWS_TOLD])
     say(*(f'Row {one["Row"]}, {one["Field"]}: "{one["Now"] or ""}" goes back to "{one["Will be"]}"' for one in changed))
     say(*(f"Row {one['Row']}, {one['Record']}: {one['Why']}" for one in rows_of(ahead.kept[:_ROWS_TOLD])))
+    if len(ahead.changes) > _ROWS_TOLD or len(ahead.kept) > _ROWS_TOLD:
+        say("...and more. --report lists every record that was created, or is left alone.")
     say("Nothing has been changed. Add --yes to do it.")
     if report:
         save_report(report, ahead.sheet.cells, Ledger(ahead.frozen.verdicts).results(None), stored.summary.file_path)
@@ -179,16 +181,20 @@ def _start(call: Invocation, report: Path | None) -> Run:
         )
 
 
-def _finish(call: Invocation, run: Run, report: Path | None, first: int | None = None) -> Exit:
+def _finish(call: Invocation, run: Run, report: Path | None, first: int | None = None, *, is_new: bool = False) -> Exit:
     call.failure = Exit.STOPPED
     halt = see_through(run, first)
     record = run.upload.record()
     status = _tell_failures(record.results)
     say(*record.remarks)
     if halt.ending is not Ending.FINISHED:
-        say(halt.message, "To continue, run: rowlift-cli resume")
         never_began = halt.ending in (Ending.TROUBLE, Ending.NEEDS_KEY) and not run.has_written
         status = Exit.DID_NOT_START if never_began else Exit.STOPPED
+        if never_began and is_new and run.destination.rows_replaced is not None:
+            say(halt.message)
+            run.upload.delete()  # or a later `resume` would overwrite, and `undo` would not reach the upload before
+        else:
+            say(halt.message, "To continue, run: rowlift-cli resume")
     call.failure = max(status, Exit.SOME_FAILED)
     try:
         if report:

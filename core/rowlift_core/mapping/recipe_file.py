@@ -4,7 +4,6 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-import tomli_w
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
@@ -28,7 +27,7 @@ def load_recipe(path: Path) -> Recipe:
 
 def parse_recipe(text: str, name: str) -> Recipe:
     try:
-        if text.lstrip().startswith("{"):
+        if _is_workflow(text):
             return recipe_from_workflow(text)
         document = tomllib.loads(text)
         refuse_newer(f"The recipe {name}", document.get("version"), RECIPE_VERSION)
@@ -39,9 +38,41 @@ def parse_recipe(text: str, name: str) -> Recipe:
         raise RowliftError(f"The recipe {name} needs correcting: {explain(error)}.") from None
 
 
-def recipe_text(recipe: Recipe) -> str:
-    document: dict[str, Any] = recipe.model_dump(mode="json", exclude_defaults=True)
-    return tomli_w.dumps({"version": RECIPE_VERSION, **document})
+def recipe_text(recipe: Recipe, original: str = "") -> str:
+    """As TOML. Given the text that it came from, what has not changed stays as it was typed."""
+    import tomlkit
+
+    def inline(value: object) -> object:
+        if isinstance(value, list):
+            array = tomlkit.array()
+            array.extend(map(inline, value))
+            return array
+        if isinstance(value, dict):
+            table = tomlkit.inline_table()
+            table.update({key: inline(item) for key, item in value.items()})
+            return table
+        return value
+
+    def section(table: dict[str, Any]) -> dict[str, object]:
+        return {key: inline(value) for key, value in table.items()}
+
+    document: Any = tomlkit.parse(
+        original if original and not _is_workflow(original) else f"version = {RECIPE_VERSION}\n"
+    )
+    for key, value in recipe.model_dump(mode="json", exclude_defaults=True).items():
+        if isinstance(value, dict):
+            changed = {name: item for name, item in value.items() if document.get(key, {}).get(name) != item}
+            if key == "fields":  # a name may have been respelt as the service has it
+                for name in set(document.get(key, ())) - set(value):
+                    del document[key][name]
+            document.setdefault(key, tomlkit.table()).update(section(changed))
+        elif document.get(key) != value:
+            document[key] = list(map(section, value)) if isinstance(value, list) else value
+    return tomlkit.dumps(document)
+
+
+def _is_workflow(text: str) -> bool:
+    return text.lstrip().startswith("{")
 
 
 def save_recipe(path: Path, recipe: Recipe) -> None:
