@@ -37,6 +37,28 @@ def test_stop_lets_the_call_in_flight_finish_and_resume_needs_no_file(lab, roste
     assert len(lab.server.calls.writes()) == 12
 
 
+@pytest.mark.parametrize(("pickup_seconds", "result"), [(0, "uploaded"), (60, "unknown")])
+def test_stop_takes_under_a_second_to_ask_about_rows_that_have_gone(lab, pickup_seconds, result):
+    site = Marketo(lab.server)
+    site.account.pickup_seconds = pickup_seconds
+    run = lab.start(site.file(site.row(1), site.row(2)), site.recipe())
+    stop_after(lab, run, 1)
+    assert lab.finish(run).totals == {result: 2}
+    (write,) = lab.server.calls.writes()
+    assert lab.clock.monotonic() - write.time < 1
+
+    lab.server.after = None
+    assert lab.resume().totals == {"uploaded": 2}
+
+
+def test_a_run_of_refusals_leaves_no_refused_row_unknown(lab, roster):
+    site, rows = roster
+    run = lab.start(rows, site.recipe() + "\n[advanced]\npause_after_refusals = 2")
+    site.account.prefixes, site.account.bad_identifier_refused = frozenset(), True
+    ended, refused = lab.finish(run), len(lab.server.calls.writes())
+    assert (ended.halt.ending, ended.totals) == (Ending.REFUSALS, {"rejected": refused, "not_sent": 12 - refused})
+
+
 def test_pause_holds_every_call_until_it_is_lifted(lab, roster):
     site, rows = roster
     run = lab.start(rows, site.recipe())

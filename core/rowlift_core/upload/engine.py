@@ -24,6 +24,8 @@ from rowlift_core.words import counted, duration
 
 # A connector may plan again after a round that settled nothing, to halve a batch say, but not for ever.
 _IDLE_ROUNDS = 12
+# How long a halted run goes on reading, to give a result to rows that have gone. After other halts, reads may fail.
+_SETTLING_SECONDS = {Ending.STOPPED: 0.75, Ending.REFUSALS: 10.0}
 
 
 class Engine:
@@ -113,6 +115,7 @@ class Engine:
         work = self._work(batch)
         in_doubt: datetime | None = batch.in_flight_since
         setbacks, waiting_since = 0, clock.monotonic()
+        shift.rows_are_out = batch.sent or in_doubt is not None
         while True:
             shift.checkpoint()
             shift.begin_step(may_write=in_doubt is None)
@@ -124,7 +127,7 @@ class Engine:
                 setbacks += 1
                 if not shift.wrote_at or setbacks > recipe.advanced.retries + 1:
                     raise
-                in_doubt = shift.wrote_at
+                in_doubt, shift.rows_are_out = shift.wrote_at, True
                 work = replace(work, losses=work.losses + 1, loss=str(loss), loss_status=loss.status)
                 shift.wait(shift.backoff(setbacks), f"{loss} Checking what arrived.")
                 continue
@@ -138,7 +141,7 @@ class Engine:
             if shift.wrote_at or not step.sent:
                 waiting_since = clock.monotonic()
             self._check_time_limit(clock.monotonic() - waiting_since)
-            in_doubt, work = None, replace(work, state=step.state)
+            in_doubt, work, shift.rows_are_out = None, replace(work, state=step.state), step.sent
             if step.wait:
                 shift.wait(step.wait)
 
@@ -227,4 +230,4 @@ class Engine:
 
     def _end(self, halt: Halt) -> None:
         self._halt = self._halt or halt
-        self._controls.stop()
+        self._controls.stop(self._api.clock.monotonic() + _SETTLING_SECONDS.get(halt.ending, 0))
