@@ -43,6 +43,7 @@ class Call:
     headers: Mapping[str, str] | None = None
     signed: bool = True  # False for the call that signs in
     expects_json: bool = True  # a successful reply that is not JSON then counts as lost
+    persists: bool = True  # False for a read that is not worth repeating after a fault
 
 
 class _Unreachable(Exception):
@@ -91,7 +92,7 @@ class Api(ABC):
             try:
                 return self._deliver(call, writes=False)
             except Lost as loss:
-                if attempt > self.patience.retries:
+                if attempt > self.patience.retries or not call.persists:
                     raise
                 self.patience.wait(self.patience.backoff(attempt), f"{loss} Trying again.")
         raise AssertionError
@@ -161,8 +162,9 @@ class Api(ABC):
     def _attempt(self, call: Call, credentials: Mapping[str, str], patience: Patience, *, writes: bool) -> Reply:
         url = self.address(call)
         if not self.trusts(url):
+            host = urlsplit(url).netloc.rpartition("@")[2]
             raise Refused(
-                f"{self._label} pointed Rowlift to another host, {urlsplit(url).hostname}, which it will not send "
+                f"{self._label} pointed Rowlift to another host, {host}, which it will not send "
                 "your key to. Check the account's address."
             )
         request = self._prepare(call, url, credentials)

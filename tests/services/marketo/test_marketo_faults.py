@@ -1,5 +1,6 @@
 """Errors inside HTTP 200, lost answers, and rows that Marketo chokes on."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -132,6 +133,20 @@ def test_nothing_is_sent_again_while_a_lost_import_may_still_run(lab, marketo, s
     assert [job.header for job in marketo.imports.values()] == [["email", "lastName"], ["id"]]
     assert SYNC not in writes(lab)
     assert held_once(lab, people(400))
+
+
+@pytest.mark.parametrize("code", [603, 611, 1002])
+def test_any_answer_about_a_batch_that_never_existed_is_survived(lab, marketo, monkeypatch, code):
+    def about_no_batch(request):
+        asked = re.search(r"/batch/(\d+)", request.path)
+        return asked and asked[1] not in map(str, marketo.imports) and failure(code, "No")
+
+    intercept(monkeypatch, about_no_batch)
+    strike(lab, Fault(FaultKind.RESET), IMPORT)
+    began = lab.clock.monotonic()
+    assert lab.upload(people(3), PLAIN).totals == {"uploaded": 3}
+    assert held_once(lab, people(3))
+    assert lab.clock.monotonic() - began < 60
 
 
 def test_a_file_that_never_gets_through_goes_by_sync(lab):

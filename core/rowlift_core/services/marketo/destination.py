@@ -43,7 +43,7 @@ class MarketoDestination(Destination):
         self.pinned = pinned
         self.fields = (*store.fields.values(), *([group.field] if group else []))
         self.notices = (_CAMPAIGNS, *notices)
-        self.irreversible = ("Emails already sent, and anything else that smart campaigns did.",)
+        self.irreversible = ("Undo cannot reverse emails already sent, or anything else that smart campaigns did.",)
         self.can_look_up = store.answers_queries
         self.only = "update" if store.keys[0].name == store.id_field.name else None
         # A file waits behind each lane, and six of the queue's ten places are left to other integrations.
@@ -53,7 +53,7 @@ class MarketoDestination(Destination):
             self.batches_at_once = 1
         if isinstance(group, Program):
             self.must_look_up = True  # to know who is further on
-            self.irreversible += ("Program progress: people stay in the program, at their new status.",)
+            self.irreversible += ("Undo cannot reverse program progress: people stay, at their new status.",)
         self._store = store
         self._group = group
         self._finder = Finder(store)

@@ -53,10 +53,10 @@ class Status:
         return self.name in ("complete", "failed")
 
 
-def read_status(api: MarketoApi, route: Route, batch_id: object) -> Status | None:
+def read_status(api: MarketoApi, route: Route, batch_id: object, *, is_guess: bool = False) -> Status | None:
     """None if Marketo does not know the batch, as happens after 7 days."""
     try:
-        found = api.get(f"{route.jobs}{batch_id}{route.status}")
+        found = results(api.read(Call("GET", f"{route.jobs}{batch_id}{route.status}", persists=not is_guess)))
     except Declined as declined:
         if declined.code in (NOT_FOUND, "610", "702", "1003", "1013"):
             return None

@@ -11,6 +11,7 @@ import numpy as np
 
 from rowlift_core.columns import take, take_rows
 from rowlift_core.services.batches import Done, Next
+from rowlift_core.services.failures import Lost
 from rowlift_core.services.marketo.api import PER_CALL, Declined
 from rowlift_core.services.marketo.finding import Finder
 from rowlift_core.services.marketo.importing import Import, read_status, submit
@@ -73,11 +74,20 @@ def _place_marker(job: Import, stage: Outwait) -> Next:
 
 
 def _follow_marker(job: Import, stage: Outwait, marker: int) -> Next:
+    grace = _GRACE
     for ahead in range(stage.ahead, min(_NEIGHBOURS + 1, marker)):
-        status = read_status(job.api, job.route if ahead else job.outgoing.store.route(), marker - ahead)
+        route = job.route if ahead else job.outgoing.store.route()
+        try:
+            status = read_status(job.api, route, marker - ahead, is_guess=ahead > 0)
+        except Declined, Lost:
+            if not ahead:
+                raise
+            # Any error may be Marketo's answer to a batch ID that never existed, or that is someone else's.
+            grace = _GRACE_UNMARKED
+            continue
         if status and not status.is_over:
             return _waiting(replace(stage, ahead=ahead), poll_wait(0, job.now - stage.since, None))
-    return _waiting(replace(stage, until=_deadline(job, _GRACE)), 0)
+    return _waiting(replace(stage, until=_deadline(job, grace)), 0)
 
 
 def _deadline(job: Import, grace: float) -> float:
