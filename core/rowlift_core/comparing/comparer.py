@@ -156,7 +156,8 @@ def _with(checked: Checked, problems: list[Problem]) -> Checked:
 
 
 def _merge_by_record(checked: Checked, found: Found) -> Checked:
-    repeats = find_repeats([digests_of(found.record_ids)], lambda rows: [take(found.record_ids, rows)], checked.ready)
+    keys = [column for column in (found.record_ids, found.new_keys) if column is not None]
+    repeats = find_repeats(list(map(digests_of, keys)), lambda rows: [take(key, rows) for key in keys], checked.ready)
     merged = merge(checked.values, checked.bindings, repeats, checked.ranking)
     if not (merged.leads >= 0).any():
         return checked

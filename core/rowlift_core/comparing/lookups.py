@@ -59,6 +59,9 @@ def overlay(whole: Found, rows: Positions, fresh: Found) -> Found:
     redone = set(np.intersect1d(rows, list(whole.candidates)).tolist()) if whole.candidates else set()
     candidates = {row: choices for row, choices in whole.candidates.items() if row not in redone}
     memos = repeated(None, len(rows)) if fresh.memos is None else fresh.memos
+    new_keys = whole.new_keys
+    if fresh.new_keys is not None:
+        new_keys = patch(repeated(None, len(whole.record_ids)) if new_keys is None else new_keys, rows, fresh.new_keys)
     return replace(
         whole,
         record_ids=patch(whole.record_ids, rows, fresh.record_ids),
@@ -66,4 +69,5 @@ def overlay(whole: Found, rows: Positions, fresh: Found) -> Found:
         problems=splice(whole.problems, rows, fresh.problems, len(whole.record_ids)),
         candidates=candidates | {int(rows[row]): choices for row, choices in fresh.candidates.items()},
         memos=patch(whole.memos, rows, memos),
+        new_keys=new_keys,
     )

@@ -69,6 +69,7 @@ class Found:
     problems: tuple[Problem, ...] = ()
     candidates: Mapping[int, tuple[Choice, ...]] = field(default_factory=dict)  # for rows with an AMBIGUOUS problem
     memos: Column | None = None  # text to freeze with each row, for `step` to use
+    new_keys: Column | None = None  # rows with no record that share a value here would make the same one
 
 
 @dataclass(frozen=True, eq=False)

@@ -51,6 +51,8 @@ def test_another_organizations_recipe_is_refused_before_any_call(lab, account):
         lab.context.connect(named).open(CAMPAIGN.changed(subdomain="theirs"))
     assert not lab.server.calls
     assert lab.context.connect(known).open(CAMPAIGN.changed(subdomain="theirs")).fields
+    with pytest.raises(RowliftError, match="organization"):
+        lab.context.connect(known).open(CAMPAIGN.changed(subdomain="theirs.localhost"))
 
 
 def test_fields_follow_the_entity_type(connector):

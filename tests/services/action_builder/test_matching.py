@@ -129,8 +129,25 @@ def test_two_ids_cannot_both_claim_a_record_that_has_none(lab, account):
 
 def test_a_new_person_listed_with_and_without_an_id_is_created_once(lab, account):
     rows = [{**INES, "Cell": "312-555-0147"}, {**INES, "Badge": "N1", "Landline": "312-555-0147"}]
-    assert send(lab, rows).results == {2: "rejected", 3: "uploaded"}
+    assert send(lab, rows).results == {2: "uploaded", 3: "merged"}
     assert send(lab, rows).totals == {"unchanged": 1, "merged": 1}
+    assert send(lab, [{**INES, "Badge": "N1"}]).totals == {"unchanged": 1}
+    assert len(account.find("Ines Okafor")) == 1
+
+
+def test_new_rows_stay_merged_when_they_are_compared_again(lab, account):
+    email = {**INES, "Email": "ines@example.org"}
+    wizard = wizard_for(lab, [{**email, "Badge": "N1"}, {**email, "Shift": "Night shift"}, {"First": "Bo"}])
+    wizard.compare()
+    wizard.change(wizard.answers.with_edits(wizard.answers.edits.with_cells("First", np.array([2]), "Bob")))
+    assert lab.finish(launching.start(wizard)).results == {2: "uploaded", 3: "merged", 4: "uploaded"}
+    assert tag_names(account, "Ines Okafor") == ["Night shift"]
+
+
+def test_a_row_that_fits_two_new_people_is_held(lab, account):
+    home = {**INES, "Landline": "312-555-0147"}
+    ended = send(lab, [{**home, "Badge": "N1"}, {**home, "Badge": "N2"}, home])
+    assert ended.results == {2: "uploaded", 3: "uploaded", 4: "rejected"}
 
 
 def test_an_edit_that_makes_a_row_repeat_another_creates_no_duplicate(lab, account):

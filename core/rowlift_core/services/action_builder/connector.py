@@ -53,7 +53,8 @@ class ActionBuilderConnector(Connector[ActionBuilderApi]):
     def _check_subdomain(self, subdomain: str) -> None:
         host = urlsplit(self.api.account.url).hostname or ""
         has_subdomain = host != "localhost" and not _is_ip_address(host)
-        if has_subdomain and loose(subdomain) not in (host, host.partition(".")[0]):
+        names_a_host = not set(subdomain).isdisjoint(".:/")
+        if (has_subdomain or names_a_host) and loose(subdomain) not in (host, host.partition(".")[0]):
             raise RowliftError(
                 f'This recipe is for the organization "{subdomain}", but the account is {host}. Choose that '
                 "organization's account, or correct the recipe's subdomain (org_id in a workflow)."

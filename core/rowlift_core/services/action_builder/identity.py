@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -124,19 +124,21 @@ class Identity:
         return found
 
 
-def twins(rows: Iterable[tuple[int, Identity]], *, is_person: bool) -> Iterator[int]:
-    """The positions of new rows that would match an earlier one, if that one's record were already there."""
-    earlier: defaultdict[tuple[Clue, ...], list[Identity]] = defaultdict(list)
+def twins(rows: Iterable[tuple[int, Identity]], *, is_person: bool) -> dict[int, set[int]]:
+    """By position: the earlier new rows that a new row would match, if their records were already there."""
+    earlier: defaultdict[tuple[Clue, ...], list[tuple[int, Identity]]] = defaultdict(list)
+    found = {}
     for position, row in rows:
         keys: list[tuple[Clue, ...]] = [(name,) for name in row.name.clues]
         if is_person:
             keys = [((By.NAME, row.name.given), folded(contact)) for contact in row.contacts]
         others = (other for key in keys for other in earlier[key][-_MOST_COMPARED:])
-        if any(row.name.agrees(other.name) and not row.conflicts(other.ids) for other in others):
-            yield position
+        if fits := {at for at, other in others if row.name.agrees(other.name) and not row.conflicts(other.ids)}:
+            found[position] = fits
         else:
             for key in keys:
-                earlier[key].append(row)
+                earlier[key].append((position, row))
+    return found
 
 
 class NearNames:

@@ -94,10 +94,13 @@ class Lookup:
                 if verdict.finding and verdict.finding.cause is Trouble.AMBIGUOUS
             },
             memos=text_column([self._memo(case, is_decided=case.position in decisions).dumps() for case in cases]),
+            new_keys=text_column([None if case.position in decisions else _new_key(case) for case in cases]),
         )
 
     def _note_arrivals(self, cases: Sequence[_Case]) -> None:
-        rows = Counter(one for case in cases if case.verdict.is_new for one in stand_ins(case.identity))
+        rows = Counter(
+            one for case in cases if case.verdict.is_new and not case.verdict.twin for one in stand_ins(case.identity)
+        )
         self._arriving |= {one for one, count in rows.items() if count == 1}
 
     def _find_ends(self, cases: Sequence[_Case], name: str, located: Mapping[str, Located], findings: Findings) -> None:
@@ -182,6 +185,12 @@ class Lookup:
             lookalikes=tuple(one.id for one in (*holding(row.id_clues), *namesakes)),
             taken=tuple(prefix for prefix, value in row.ids if holding([id_clue(prefix, value)])),
         )
+
+
+def _new_key(case: _Case) -> str | None:
+    """The same whether or not the row's twin is looked up beside it. A name alone shows nobody to be the same."""
+    identity = case.verdict.twin or case.identity
+    return repr(identity) if case.verdict.is_new and identity.marks else None
 
 
 def _stored_details(case: _Case, record: Entity, findings: Findings) -> dict[str, str | None]:

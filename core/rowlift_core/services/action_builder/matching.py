@@ -55,6 +55,7 @@ class Verdict:
     finding: Finding | None = None
     detail: str = ""
     candidates: Sequence[Entity] = ()
+    twin: Identity | None = None  # another new row, whose record this one would match
 
     @property
     def is_new(self) -> bool:
@@ -73,7 +74,7 @@ class Matcher:
         self._read(cases, also)
         verdicts = [self._judge(*case) for case in cases]
         undecided = [position for position in range(len(rows)) if position not in decisions]
-        self._question_twins(rows, verdicts, undecided)
+        self._pair_twins(rows, verdicts, undecided)
         self._question_shared(rows, verdicts, undecided)
         return verdicts
 
@@ -172,12 +173,17 @@ class Matcher:
             return Verdict(None, _ID_TAKEN, f'"{record.name}" has this ID in other capitals.', [record])
         return Verdict(record)
 
-    def _question_twins(self, rows: Sequence[Identity], verdicts: list[Verdict], undecided: Sequence[int]) -> None:
+    def _pair_twins(self, rows: Sequence[Identity], verdicts: list[Verdict], undecided: Sequence[int]) -> None:
         """Checking leaves such rows apart where only one has an ID, or they give a phone in different columns."""
         new = sorted(((at, rows[at]) for at in undecided if verdicts[at].is_new), key=lambda one: -len(one[1].ids))
         same = "name and email or phone" if self._kind.is_person else "name"
-        for position in twins(new, is_person=self._kind.is_person):
-            verdicts[position] = Verdict(None, _TWIN, f"Another new row has the same {same}.")
+        for position, (first, *others) in twins(new, is_person=self._kind.is_person).items():
+            if others:
+                verdicts[position] = Verdict(None, _TWIN, f"Several other new rows have the same {same}.")
+            elif rows[position].ids:
+                verdicts[position] = Verdict(None, _TWIN, f"A new row with another kind of ID has the same {same}.")
+            else:
+                verdicts[position] = Verdict(twin=rows[first])
 
     def _question_shared(self, rows: Sequence[Identity], verdicts: list[Verdict], undecided: Sequence[int]) -> None:
         """Rows that fit one record are merged, which must not happen to two people with an ID each."""
