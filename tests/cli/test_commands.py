@@ -108,6 +108,20 @@ def test_an_overwrite_needs_the_number_of_rows_and_every_row(lab):
     assert site.account.row_count("concert-signups") == 2
 
 
+def test_an_overwrite_that_could_not_start_is_forgotten(lab):
+    site = MarketingCloud(lab.server)
+    site.seed(1)
+    file, held = lab.file(site.file(site.row(1, 1))), site.account.row_count("concert-signups")
+    assert lab.cli("upload", file, recipe=site.recipe()).status == 0
+    site.account.has_bulk_ingest = False
+    assert lab.cli("upload", file, "--replace-rows", held, recipe=site.recipe(target='mode = "overwrite"')).status == 2
+
+    assert "no unfinished upload" in lab.cli("resume", service=site.service).err
+    undone = lab.cli("undo", "--yes", service=site.service)
+    assert (undone.status, site.trait(1)) == (0, site.traits[0])
+    assert "cannot reverse emails" in undone.err
+
+
 BAD_STARTS = {
     "missing file": ({"file": None}, "nowhere.csv"),
     "empty file": ({"file": ""}, "empty"),

@@ -133,3 +133,5 @@ class Done:
 REMARK = "remark:"
 # Notes whose key starts with this name a job in the service, which History can show and delete.
 JOB = "job:"
+# In an overwrite, the note of how many rows the user agreed to replace.
+ROWS_AGREED = "rows_agreed"

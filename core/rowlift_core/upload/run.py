@@ -3,7 +3,7 @@
 from contextlib import ExitStack, closing, suppress
 
 from rowlift_core.errors import RowliftError
-from rowlift_core.services.batches import Result
+from rowlift_core.services.batches import ROWS_AGREED, Done, Result
 from rowlift_core.services.connector import Destination
 from rowlift_core.upload.engine import Engine
 from rowlift_core.upload.frozen import thaw
@@ -26,6 +26,8 @@ class Run:
                 raise RowliftError(f'"{upload.summary.name}" has already ended, so there is nothing to continue.')
             frozen = thaw(upload.folder)
             self.journal = held.enter_context(closing(Journal(upload.folder)))
+            if destination.rows_replaced is not None and ROWS_AGREED not in self.journal.notes():
+                self.journal.advance(None, Done(notes={ROWS_AGREED: destination.rows_replaced}))
             self._ledger = replay(frozen.verdicts, self.journal)
             self._look_again = look_again and frozen.rows.compared and not frozen.rows.undoing
             self.engine = Engine(destination, upload.summary.recipe, frozen.rows, self._ledger, self.journal)

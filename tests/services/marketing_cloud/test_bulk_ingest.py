@@ -198,6 +198,20 @@ def test_stop_deletes_the_job_and_continuing_stages_it_again(lab):
     assert (lab.resume().totals, held(cloud)) == ({"uploaded": 60}, ROWS)
 
 
+@pytest.mark.parametrize("nth_part", [1, 3])
+def test_a_continued_overwrite_spares_rows_that_were_added_since_it_was_confirmed(lab, nth_part):
+    cloud, late = make_guests(lab, OLD), guests(1, "Late", start=90)
+    run = lab.start(ROWS, OVERWRITE, rows_replaced=5)
+    lab.server.after = on_nth("PUT", "/batches", nth_part, run.engine.stop)
+    lab.finish(run)
+    cloud.put_rows("guests", late)
+
+    ended = lab.resume()
+    assert (ended.totals, held(cloud)) == ({"uploaded": 1, "not_sent": 59}, ROWS[:1] + OLD + late)
+    assert "confirm the new number" in ended.record.remarks[0]
+    assert len(cloud.bulk_jobs) == 1
+
+
 @pytest.mark.parametrize("vanishes", [False, True])
 @pytest.mark.parametrize("at", [("PUT", "/batches", 1), ("PUT", "/batches", 3), ("POST", "/complete", 2)])
 def test_an_expired_job_is_staged_again(lab, at, vanishes):

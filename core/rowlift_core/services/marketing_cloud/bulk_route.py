@@ -15,6 +15,7 @@ from rowlift_core.services.marketing_cloud.sending import Sending
 
 # Notes.
 SHAPE = "bulk_shape"  # the staging shape, once proved
+PROOF_ROW = "proof_row"  # the position of the row that proved it, and whether that added a row
 NO_BULK = "no_bulk"  # the rest goes through the async API
 
 _STAGING_SHARE = 0.8  # of the progress bar
@@ -46,6 +47,7 @@ class BulkState:
     sent: bool = False  # this job or an earlier one may have written rows
     setbacks: int = 0
     refusal: str | None = None  # why bulk is being given up
+    outgrown: bool = False  # the data extension has gained rows that this overwrite must not replace
     run: str = ""  # the run of the upload that created the job
 
 

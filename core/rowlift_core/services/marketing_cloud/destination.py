@@ -76,7 +76,7 @@ class DataExtensionDestination(Destination):
         name = self._extension.name
         if not self.can_look_up and self._mode == "update-only":
             raise RowliftError(f'"{name}" has no primary key, so its rows cannot be updated. Choose another mode.')
-        self.irreversible = ("Emails, journeys and automations that have already used these rows.",)
+        self.irreversible = ("Undo cannot reverse emails, journeys or automations that have used these rows.",)
         if self._mode == "overwrite":
             self.must_look_up = True
             self.rows_replaced = self._finder.total()

@@ -6,11 +6,11 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from rowlift_core.columns import Mask, Positions, flagged, mask, take
-from rowlift_core.services.batches import REMARK, Batch, Done, Next, Outcome, Result, Work
+from rowlift_core.services.batches import REMARK, ROWS_AGREED, Batch, Done, Next, Outcome, Result, Work
 from rowlift_core.services.marketing_cloud.api import quoted
 from rowlift_core.services.marketing_cloud.async_calls import RowError
 from rowlift_core.services.marketing_cloud.bulk_calls import BulkRefused, Complaint, Phase, Summary
-from rowlift_core.services.marketing_cloud.bulk_route import NO_BULK, BulkRoute, BulkState, anew
+from rowlift_core.services.marketing_cloud.bulk_route import NO_BULK, PROOF_ROW, BulkRoute, BulkState, Stage, anew
 from rowlift_core.services.marketing_cloud.finder import Finder
 from rowlift_core.services.marketing_cloud.keyless_route import rows_present
 from rowlift_core.services.marketing_cloud.sending import FEW_CALLS, outcome, uploaded, with_reasons
@@ -26,6 +26,33 @@ def plan_ingest(shape: str, positions: Positions) -> Batch:
 
 
 class IngestRoute(BulkRoute):
+    def step(self, work: Work) -> Next | Done:
+        state = BulkState(**work.state)
+        if state.outgrown and state.stage == Stage.CREATE:
+            return self._call_off(work)
+        if state.stage == Stage.COMPLETE and state.before >= 0 and self._is_outgrown(work, state):
+            return self._next(work, replace(state, stage=Stage.DISCARD, outgrown=True, sent=False))
+        return super().step(work)
+
+    def _is_outgrown(self, work: Work, state: BulkState) -> bool:
+        """Rows added since the overwrite was confirmed, while it was stopped say, are in no saved copy."""
+        if self.mode != "overwrite" or (state.sent and state.setbacks):  # an earlier job may have changed the count
+            return False
+        _, proof_added = work.notes[PROOF_ROW]
+        has_grown = self.sending.rowset.count() > work.notes[ROWS_AGREED] + proof_added
+        return bool(has_grown) and (not state.sent or self._job(state).phase() is Phase.OPEN)
+
+    def _call_off(self, work: Work) -> Done:
+        remark = (
+            "Rows were added to the data extension after you confirmed the overwrite, so it was not carried out. "
+            "Upload the file again, and confirm the new number of rows."
+        )
+        proof_row, _ = work.notes[PROOF_ROW]
+        unsent = np.setdiff1d(work.positions, [proof_row])
+        # If the proving row is the whole file, the upload must still not look like a success.
+        outcomes = outcome(unsent if len(unsent) else work.positions, Result.NOT_SENT, remark)
+        return Done(tuple(outcomes), {OVERWRITTEN: True, f"{REMARK}overwrite": remark})
+
     def _after_refusal(self, work: Work, state: BulkState, refusal: BulkRefused) -> Next:
         return self._try_again(work, state, quoted(str(refusal)))
 

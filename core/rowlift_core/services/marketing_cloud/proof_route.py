@@ -9,7 +9,7 @@ from rowlift_core.mapping.recipe import Mode
 from rowlift_core.services.batches import Batch, Done, Next, Round, Work
 from rowlift_core.services.marketing_cloud.api import quoted
 from rowlift_core.services.marketing_cloud.bulk_calls import SHAPES, BulkRefused, Phase
-from rowlift_core.services.marketing_cloud.bulk_route import SHAPE, BulkRoute, BulkState, Stage, anew
+from rowlift_core.services.marketing_cloud.bulk_route import PROOF_ROW, SHAPE, BulkRoute, BulkState, Stage, anew
 from rowlift_core.services.marketing_cloud.extension import LONGEST_KEY
 from rowlift_core.services.marketing_cloud.sending import Sending, spread, uploaded
 
@@ -91,7 +91,7 @@ class ProofRoute(BulkRoute):
     def _finish(self, work: Work, state: BulkState, phase: Phase) -> Next | Done:
         sending, was = self.sending, work.notes[_TRIAL]["was"]
         summary = self._job(state).summary()
-        proved = {SHAPE: state.shape, _TRIAL: None}
+        proved = {SHAPE: state.shape, PROOF_ROW: [int(work.positions[0]), was == "absent"], _TRIAL: None}
         if not sending.has_key:
             if sending.rowset.count() > state.before and summary.saved != 0:
                 return Done(tuple(sending.confirm(work.positions)), proved)
