@@ -117,7 +117,8 @@ def _index_in(keys: Column, others: Column) -> Positions:
     codes = distinct(pa.chunked_array([*others.chunks, *keys.chunks], pa.string()))[1]
     index = np.full(len(codes) + 1, -1)
     index[codes[: len(others)]] = np.arange(len(others))
-    return np.take(index, codes[len(others) :])
+    found: Positions = np.take(index, codes[len(others) :])
+    return found
 
 
 def _doubts(found: Found) -> list[Problem]:
