@@ -24,8 +24,7 @@ jobs:
     timeout-minutes: 5
     steps:
       - uses: actions/checkout@v6
-      - run: shellcheck --exclude=SC2211 run # it finds pip in bin/ or Scripts/ with a glob
-      - run: shellcheck -x .ci/run packaging/*.sh packaging/*/*.sh
+      - run: shellcheck -x run .ci/run packaging/*.sh packaging/*/*.sh
 
   test:
     strategy:
