@@ -199,3 +199,24 @@ def test_an_upload_from_a_newer_version_is_refused_and_left_alone(lab, roster):
     assert lab.context.history.all() == []
     assert "newer version" in lab.context.history.unreadable()[0]
     assert (folder / "rows.arrow").exists()
+
+
+def test_uploading_again_waits_for_the_import_that_is_still_running(lab):
+    site = Marketo(lab.server)
+    site.account.pickup_seconds = 120
+    rows = lab.file(site.file(site.row(1), site.row(2)))
+    assert lab.cli("upload", rows, recipe=site.recipe("[advanced]\ntime_limit_minutes = 0.5")).status == 3
+    again = lab.cli("upload", rows, "--json", recipe=site.recipe())
+    assert (again.status, again.objects[-1]["unchanged"]) == (0, 2)
+    assert len(lab.server.calls.writes()) == 1
+
+
+def test_uploading_again_after_a_crash_creates_nobody_twice(lab, site):
+    rows = lab.file(site.file(site.row(1), site.row(2)))
+    run = lab.start(rows, site.recipe())
+    lab.server.after = lambda call: call.write and (run.engine.stop(), run.journal.close())
+    run.go()
+    lab.server.after = None
+    again = lab.cli("upload", rows, recipe=site.recipe())
+    assert again.status == 0, again.err
+    assert [len(site.records(number)) for number in (1, 2)] == [1, 1]

@@ -160,6 +160,8 @@ def _review(wizard: Wizard) -> tuple[Comparison, Outlook]:
 def _start(call: Invocation, report: Path | None) -> Run:
     """Apart from `upload`, so that the wizard's copy of the rows is freed before they are sent."""
     arguments, wizard = call.arguments, call.wizard()
+    with watched() as watch:
+        launching.settle_earlier(wizard, watch)
     comparison, ahead = _review(wizard)
     if ahead.rows_replaced is not None:
         if arguments.first:

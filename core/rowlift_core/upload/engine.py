@@ -20,12 +20,14 @@ from rowlift_core.upload.journal import Journal, JournalError, OpenBatch
 from rowlift_core.upload.ledger import Ledger
 from rowlift_core.upload.progress import Ending, Halt, Meter, Progress
 from rowlift_core.upload.shift import Controls, Shift
+from rowlift_core.watch import Watch
 from rowlift_core.words import counted, duration
 
 # A connector may plan again after a round that settled nothing, to halve a batch say, but not for ever.
 _IDLE_ROUNDS = 12
 # How long a halted run goes on reading, to give a result to rows that have gone. After other halts, reads may fail.
 _SETTLING_SECONDS = {Ending.STOPPED: 0.75, Ending.REFUSALS: 10.0}
+_LOST_JOB_SECONDS, _SLOW_ROWS_PER_SECOND = 15, 2000
 
 
 class Engine:
@@ -79,13 +81,23 @@ class Engine:
             return Halt(Ending.TRIAL, f"The first rows have gone. Look at them, then send the other {left:,}.")
         return Halt(Ending.FINISHED)
 
+    def settle(self, watch: Watch) -> None:
+        """In place of `run`: write nothing, and wait until the service is through with the rows that have gone."""
+        self._controls.watch = watch
+        self._controls.stop(settle_until=float("inf"))
+        self._work_on_open_batches()
+        if self._crash:
+            raise self._crash
+        # Reads alone cannot follow a job whose ID was lost, so it is given time instead.
+        if rows := sum(len(batch.positions) for batch in self._journal.open_batches() if batch.is_out):
+            self._api.clock.sleep(_LOST_JOB_SECONDS + rows / _SLOW_ROWS_PER_SECOND, watch.cancelled)
+        watch.check()
+
     def _run_rounds(self, allowed: Positions) -> None:
         ledger, idle = self._ledger, 0
         while True:
             before = ledger.pending_count, dict(self._notes)
-            with ThreadPoolExecutor(self._destination.batches_at_once, thread_name_prefix="upload") as pool:
-                for batch in self._journal.open_batches():
-                    pool.submit(self._work_on, batch)
+            self._work_on_open_batches()
             if self._halt:
                 return
             idle = idle + 1 if (ledger.pending_count, self._notes) == before else 0
@@ -99,6 +111,11 @@ class Engine:
                     f"{counted(len(pending), 'row')} could not be sent after several tries. Continue the upload later."
                 )
             self._journal.add(batches)
+
+    def _work_on_open_batches(self) -> None:
+        with ThreadPoolExecutor(self._destination.batches_at_once, thread_name_prefix="upload") as pool:
+            for batch in self._journal.open_batches():
+                pool.submit(self._work_on, batch)
 
     def _work_on(self, batch: OpenBatch) -> None:
         if self._halt:
@@ -115,7 +132,7 @@ class Engine:
         work = self._work(batch)
         in_doubt: datetime | None = batch.in_flight_since
         setbacks, waiting_since = 0, clock.monotonic()
-        shift.rows_are_out = batch.sent or in_doubt is not None
+        shift.rows_are_out = batch.is_out
         while True:
             shift.checkpoint()
             shift.begin_step(may_write=in_doubt is None)
@@ -169,7 +186,7 @@ class Engine:
 
     def _check_time_limit(self, waited: float) -> None:
         limit = self._recipe.advanced.time_limit_minutes * 60
-        if 0 < limit < waited:
+        if 0 < limit < waited and not self._controls.stopped.is_set():
             raise RowliftError(
                 f"{self._recipe.service.label} is still importing after your time limit of {duration(limit)}."
             )

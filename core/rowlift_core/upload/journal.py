@@ -57,6 +57,11 @@ class OpenBatch:
     sent: bool = False
     in_flight_since: datetime | None = None
 
+    @property
+    def is_out(self) -> bool:
+        """Its rows may have reached the service."""
+        return self.sent or self.in_flight_since is not None
+
 
 @dataclass(frozen=True, eq=False)
 class LogEntry:

@@ -11,10 +11,11 @@ from rowlift_core.upload.journal import Journal
 from rowlift_core.upload.progress import Ending, Halt
 from rowlift_core.upload.stored import Upload, replay, results_of
 from rowlift_core.upload.summary import Standing
+from rowlift_core.watch import Watch
 
 
 class Run:
-    """Holds the upload from the moment it is made, so `go` must follow. `engine` pauses, stops and reports."""
+    """Holds the upload from the moment it is made, so `go` or `settle` must follow. `engine` pauses and stops."""
 
     def __init__(self, upload: Upload, destination: Destination, *, look_again: bool = False) -> None:
         self.upload = upload
@@ -34,6 +35,10 @@ class Run:
             if upload.summary.ended:
                 upload.update(ended=None, message="")
             self._held = held.pop_all()
+
+    def settle(self, watch: Watch) -> None:
+        with self._held:
+            self.engine.settle(watch)
 
     def go(self, first: int | None = None) -> Halt:
         """Block until the rows, or the `first` few, have gone or the run is halted."""

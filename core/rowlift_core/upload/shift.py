@@ -11,6 +11,7 @@ from rowlift_core.mapping.recipe import Advanced
 from rowlift_core.services.patience import Exchange, Patience
 from rowlift_core.upload.journal import Journal, JournalError
 from rowlift_core.upload.progress import Meter
+from rowlift_core.watch import Watch
 
 _NAP_SECONDS = 0.2
 
@@ -18,6 +19,7 @@ _NAP_SECONDS = 0.2
 class Controls:
     def __init__(self) -> None:
         self.stopped = threading.Event()
+        self.watch = Watch()  # cancelling it ends even the settling
         self._settle_until = float("inf")
         self._going = threading.Event()
         self._going.set()
@@ -39,6 +41,7 @@ class Controls:
     def checkpoint(self, settling_at: float | None) -> None:
         """`settling_at` is the time of the next call, if that is to learn what became of rows that have gone."""
         self._going.wait()
+        self.watch.check()
         if self.stopped.is_set() and (settling_at is None or settling_at >= self._settle_until):
             raise Cancelled
 

@@ -100,6 +100,10 @@ class Upload:
         )
         return Record(load_source(self.folder, verdicts.numbers), results, remarks, jobs, self.summary.file_path)
 
+    def has_rows_out(self) -> bool:
+        with closing(Journal(self.folder)) as journal:
+            return any(batch.is_out for batch in journal.open_batches())
+
     def log(self, position: int | None = None) -> list[LogEntry]:
         """Each write and its answer: all of them, or those that carried one row."""
         with closing(Journal(self.folder)) as journal:
@@ -134,5 +138,5 @@ def replay(verdicts: Verdicts, journal: Journal) -> Ledger:
 
 
 def results_of(ledger: Ledger, journal: Journal) -> Results:
-    out = (batch.positions for batch in journal.open_batches() if batch.sent or batch.in_flight_since)
+    out = (batch.positions for batch in journal.open_batches() if batch.is_out)
     return ledger.results(np.concatenate([NO_POSITIONS, *out]))

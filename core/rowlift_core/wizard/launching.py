@@ -31,6 +31,7 @@ def start(
     """Freeze the rows. An overwrite needs the number of rows that the user agreed to replace."""
     context, watch = wizard.context, watch or Watch()
     shown = wizard.comparison
+    settle_earlier(wizard, watch)
     wizard.forget_comparison(if_stale=True)
     comparison = wizard.compare(watch)
     if (
@@ -80,6 +81,18 @@ def start(
     _forget_new_records(wizard)
     wizard.forget_comparison()  # it is about to be out of date
     return Run(upload, destination)
+
+
+def settle_earlier(wizard: Wizard, watch: Watch) -> None:
+    """Wait for what an unfinished upload of this file still has on its way: two that overlap can make duplicates."""
+    if wizard.sheet is None or wizard.account is None or wizard.destination is None:
+        return
+    for earlier in earlier_uploads(wizard, fingerprint(wizard.sheet)):
+        if can_continue(wizard.context, earlier) and earlier.has_rows_out():
+            watch.report("Waiting for the rows that an unfinished upload of this file had already sent")
+            Run(earlier, reopen(wizard.context, wizard.account, earlier.summary.recipe, watch)).settle(watch)
+            _give_way(earlier, wizard.context, wizard.destination)
+            wizard.forget_comparison()
 
 
 def can_reach(context: Context, upload: Upload) -> bool:
@@ -162,8 +175,8 @@ def _give_way(earlier: Upload, context: Context, destination: Destination) -> No
     would_repeat = not destination.can_look_up and destination.rows_replaced is None and earlier.has_rows
     if would_repeat and earlier.record().results.having(Result.UPLOADED, Result.UNKNOWN).any():
         raise RowliftError(
-            f"An unfinished upload has already sent part of this file to {destination.title}, which has no key, so "
-            "starting again would add those rows twice. Continue that upload, or give it up in History."
+            f"An unfinished upload has already sent part of this file to {destination.title}, and starting "
+            "again could add those rows twice. Continue that upload, or give it up in History."
         )
     earlier.give_up(context.clock.now(), "The same file was uploaded again.")
 

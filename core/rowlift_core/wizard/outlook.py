@@ -106,7 +106,7 @@ def _undo_sentence(comparison: Comparison, destination: Destination) -> str:
     if comparison.overwrites:
         return "You can undo this: Rowlift first saves a complete copy of what is there now."
     if not destination.can_look_up:
-        return "This cannot be undone: without a key every row is added as a new one, and undo deletes nothing."
+        return "This cannot be undone: Rowlift has no way to look these records up, and undo deletes nothing."
     if comparison.complete:
         return "You can undo this: every row was compared, and Rowlift keeps the values that it replaces."
     cost = comparison.full_cost

@@ -91,7 +91,7 @@ def sent_row(checked: Checked, position: int) -> list[SentValue]:
 
 def examples(cells: pa.Table, field: Field, rule: Rule, phone_country: str) -> list[Example]:
     """What a rule would make of the first few different values. Quick enough to follow the user's typing."""
-    head = cells.select(list(dict.fromkeys(rule.sources)) or [0])[:_EXAMPLE_ROWS]
+    head = cells.select(list(dict.fromkeys(rule.sources)) or cells.column_names[:1])[:_EXAMPLE_ROWS]
     typed = shape(head, Rule(column=rule.column, columns=rule.columns, value=rule.value, join=" + "))
     filled = fill(head, Binding(field, (rule,)), Hints(phone_country.upper()), frozenset())
     titles = {row: problem.title for problem in filled.problems for row in problem.rows.tolist()}
