@@ -77,7 +77,9 @@ def read_file(
             with suppress(RowliftError):
                 first_rows(build_sheet(path.name, early))
                 first_rows = None
-        return build_sheet(path.name, _grid(source, options, stack), first_rows)
+        sheet = build_sheet(path.name, _grid(source, options, stack), first_rows)
+    watch.check()  # the last pieces are parsed after the last look at it
+    return sheet
 
 
 def read_pasted(text: str, options: ReadOptions | None = None) -> Sheet:
