@@ -20,7 +20,13 @@ class FileDialogs:
     """Both give None if the user cancels."""
 
     def __init__(self) -> None:
-        self.folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+        self.last_file: Path | None = None
+
+    @property
+    def folder(self) -> str:
+        documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+        wanted = self.last_file.parent if self.last_file else documents
+        return str(wanted if wanted.is_dir() else Path.home())
 
     async def open(self, parent: QWidget, title: str, kinds: tuple[str, ...]) -> Path | None:
         dialog = QFileDialog(parent.window(), title, self.folder, ";;".join(kinds))
@@ -40,8 +46,7 @@ class FileDialogs:
     async def _chosen(self, dialog: QFileDialog) -> Path | None:
         path = Path(dialog.selectedFiles()[0]) if await answered(dialog) else None
         dialog.deleteLater()
-        if path:
-            self.folder = str(path.parent)
+        self.last_file = path or self.last_file
         return path
 
 

@@ -20,6 +20,18 @@ def finish(ui):
         assert ui.step is step, ui.text
 
 
+def test_enter_straight_after_typing_picks_what_was_typed(ui, lab):
+    ui.open("Email\nana@example.org\n")
+    ui.proceed()
+    ui.click("Use the practice account")
+    ui.click("Static list")
+    ui.type("Search lists", "news", wait=False)
+    ui.press(Qt.Key.Key_Return)
+    for _ in range(3):
+        ui.proceed()
+    assert "ana@example.org" in {lead["email"] for lead in lab.server.marketo.list_members("Newsletter")}
+
+
 def test_a_new_list_in_a_chosen_partition(ui, lab):
     lab.server.marketo.add_partition("EMEA")
     at_destination(ui, "marketo")
@@ -114,7 +126,7 @@ def test_with_no_keychain_the_secret_is_asked_for_again(ui, lab):
     lab.context.accounts.keychain = Keychain()
     ui.open(leads(1))
     ui.proceed()
-    assert "No keychain is available" in ui.text
+    assert "has no keychain" in ui.text
     ui.click("Sign in")
     ui.type("Client secret", secret := lab.server.marketo.client_secret)
     ui.proceed()

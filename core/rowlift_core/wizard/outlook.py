@@ -42,7 +42,8 @@ def outlook(wizard: Wizard, comparison: Comparison) -> Outlook:
     rows = comparison.rows.take(sending if len(sending) <= BLOCK_ROWS else np.arange(len(sending)))
     cost = destination.upload_cost(rows) if len(sending) else Cost(0, 0)
     creates = destination.creates(rows, wizard.recipe) if len(sending) else []
-    cautions = [changes.caution for changes in comparison.by_field if changes.looks_wrong]
+    sweeping = [changes.field.label for changes in comparison.by_field if changes.looks_wrong]
+    cautions = [_about_sweeping(sweeping)] if sweeping else []
     cautions += map(went_before, earlier_uploads(wizard, fingerprint(sheet))[:1])
     notices = [f"The upload also creates {listed(creates)}."] if creates else []
     return Outlook(
@@ -82,24 +83,31 @@ def went_before(upload: Upload) -> str:
     return f"This file already went to {summary.title} on {when}."
 
 
+def _about_sweeping(labels: list[str]) -> str:
+    return (
+        f"Worth a look: {listed(labels, most=3)} would change on nearly every record that is already there. "
+        "That is fine if the file is newer, but a column matched to the wrong field looks the same."
+    )
+
+
 def _sentence(comparison: Comparison, destination: Destination, account: Account, sending: int, cost: Cost) -> str:
     counts = comparison.counts
     place = f'{destination.title}, in the {account.service.label} account "{account.name}"'
-    effort = f"with about {counted(cost.calls, 'call')} in about {duration(cost.seconds)}"
+    effort = f"It takes about {duration(cost.seconds)} and {counted(cost.calls, 'call')}"
     if not sending:
         why = "Every row that passed is already in" if counts.unchanged else "No row is ready for"
         return f"{why} {place}, so there is nothing to send."
     if destination.rows_replaced is not None:
         held = counted(destination.rows_replaced, "row")
-        return f"Upload will replace all {held} in {place}, by the file's {counted(sending, 'row')}, {effort}."
+        return f"Upload will replace all {held} in {place}, with the file's {counted(sending, 'row')}. {effort}."
     if not comparison.complete:
-        return f"Upload will send {counted(sending, 'row')} to {place}, {effort}."
+        return f"Upload will send {counted(sending, 'row')} to {place}. {effort}."
     actions = {
         f"add {counted(counts.new, 'new record')}": counts.new,
         f"change {counted(counts.changed, 'record')}": counts.changed,
         f"enrol {counted(counts.joining, 'unchanged record')}": counts.joining,
     }
-    return f"Upload will {listed(action for action, count in actions.items() if count)} in {place}, {effort}."
+    return f"Upload will {listed(action for action, count in actions.items() if count)} in {place}. {effort}."
 
 
 def _undo_sentence(comparison: Comparison, destination: Destination) -> str:
@@ -108,7 +116,11 @@ def _undo_sentence(comparison: Comparison, destination: Destination) -> str:
     if not destination.can_look_up:
         return "This cannot be undone: Rowlift has no way to look these records up, and undo deletes nothing."
     if comparison.complete:
-        return "You can undo this: every row was compared, and Rowlift keeps the values that it replaces."
+        counts = comparison.counts
+        if counts.new and not counts.changed:
+            return "New records are there to stay: undo never deletes one."
+        stay = " New records stay, as undo never deletes one." if counts.new else ""
+        return f"You can undo this: Rowlift keeps the values that it replaces.{stay}"
     cost = comparison.full_cost
     return (
         "This cannot be undone, and the counts are estimates, because only a sample was compared. Comparing every "

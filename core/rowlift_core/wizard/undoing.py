@@ -85,7 +85,7 @@ def preview_undo(
     fields = [destination.field(name) for name in reversal.rows.values.column_names]
     changes = _changes(reversal.rows, [] if whole else fields, sheet)
     if not len(sending):
-        sentence = f'Nothing that "{summary.name}" wrote to {summary.title} is left to put back.'
+        sentence = f"There is nothing that undo can put back in {summary.title}."
     elif whole:
         sentence = f"Undo will overwrite {summary.title} with the saved copy, {counted(len(sending), 'row')}."
     else:

@@ -16,7 +16,7 @@ from rowlift_gui.widgets.dialog import Dialog
 from rowlift_gui.widgets.layout import add, labelled, row
 from rowlift_gui.widgets.text import Label, named
 
-NO_KEYCHAIN = "No keychain is available, so secrets stay in memory and Rowlift asks for them again next time it opens."
+NO_KEYCHAIN = "This computer has no keychain for passwords, so Rowlift will ask for the secret each time it opens."
 
 
 def secret_box() -> QLineEdit:

@@ -17,6 +17,7 @@ class ActionBuilderForm(TargetForm):
         super().__init__(page, scout, start)
         self._campaigns = Picker("campaigns")
         self._kind = Select[str]("", (), lambda _: self.edited.emit())
+        self._kind.setEnabled(False)  # until a campaign is chosen
         kind = labelled("Entity type", self._kind, "What each row is. Rows are matched within this campaign only.")
         self.setLayout(column(Label("Campaign", "strong"), (self._campaigns, 1), kind, gap=GAP))
         self._campaigns.changed.connect(self.edited)
@@ -41,6 +42,7 @@ class ActionBuilderForm(TargetForm):
             self.loaded.emit()
             kinds = await self.choices("entity_type", Target(campaign=campaign.id))
             self._kind.set_options((one.name, one.id) for one in kinds)
+            self._kind.setEnabled(True)
             if wanted:
                 self._kind.set_value(found.id if (found := meant(wanted, kinds)) else None)
             self.loaded.emit()

@@ -131,7 +131,8 @@ class MarketingCloudForm(TargetForm):
         mode = self._mode.value
         self._about_mode.setText(_MODES[mode][1] if mode else "")
         self._about_mode.set_tone(Tone.DANGER if mode == "overwrite" else None)
-        has_key = any(one.primary_key for one in self._fields.fields)
+        fields = self._fields.fields  # none, while the columns are being looked at
+        has_key = not fields or any(one.primary_key for one in fields)
         self._about_key.setText(
             "It is created when you upload. Click a name, type or length to change it."
             if has_key

@@ -52,6 +52,7 @@ class MarketoForm(TargetForm):
         self._name_box = labelled("Name of the new list", self._name, "It is created when you upload, in this folder:")
         self._lookup_box = labelled("Recognize people by", self._lookup)
         self._partition_box = labelled("Partition for new people", self._partition)
+        self._status.setEnabled(False)  # until a program is chosen
         self._status_box = labelled("Status in the program", self._status)
         lists = ((part, 1) for part in (self._people, *self._pickers.values()))
         settings = row((self._lookup_box, 1), (self._partition_box, 1), (self._status_box, 1), gap=WIDE)
@@ -134,6 +135,7 @@ class MarketoForm(TargetForm):
                 [("From a column, chosen on the next page", None), *((one.name, one.name) for one in statuses)]
             )
             status = meant(earlier, statuses) if isinstance(earlier, str) else None
+            self._status.setEnabled(True)
             self._status.set_value(status.name if status else None)
             self.loaded.emit()
 

@@ -47,6 +47,7 @@ class DestinationPage(Page):
         self._account: Account | None = None  # set once it has answered
         self._form: TargetForm | None = None
         self._dirty = self._settled = self._warned = False
+        self._has_keychain = True
         self._left_with: tuple[object, ...] = ()
         self._tiles: dict[Service, Tile] = {}
         group = QButtonGroup(self)
@@ -148,7 +149,7 @@ class DestinationPage(Page):
             saved.append(current)  # it was removed from the list in mid-job
         practice = Account(name=f"Practice {service.label}", service=service, url="", practice=True)
         self._accounts.set_options((one.name, one) for one in (*saved, practice))
-        self._keychain.say("" if has_keychain or not saved else NO_KEYCHAIN)
+        self._has_keychain = has_keychain
         # With several accounts and no clue, a guess could send rows to the wrong database.
         only = saved[0] if len(saved) == 1 else None
         self._accounts.set_value(next((one for one in (*saved, practice) if one.name == preferred), only))
@@ -159,7 +160,7 @@ class DestinationPage(Page):
         else:
             adding = Button(f"Add your {service.label} account…", lambda: self.start(self._add_account()), icon="plus")
             trying = Button("Use the practice account", partial(self._choose_account, practice), icon="practice")
-            text = "Add your own, or look round in a practice account that lives on this computer."
+            text = "Add your account, or try your file on a practice one that never leaves this computer."
             self._show(EmptyState("account", f"Connect to {service.label}", text, adding, trying))
 
     def _choose_account(self, account: Account | None = None) -> None:
@@ -235,6 +236,7 @@ class DestinationPage(Page):
             lacking = ""
         except RowliftError as error:
             lacking = str(error)
+        self._keychain.say("" if self._has_keychain or self.is_practice or not self._accounts.value else NO_KEYCHAIN)
         self.hint.setText(lacking)
         self.primary.setEnabled(not lacking)
         self.session.changed.emit()

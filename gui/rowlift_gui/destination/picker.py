@@ -38,6 +38,7 @@ class Picker(QWidget):
         self.choice: Choice | None = None
         self.choices: Sequence[Choice] | None = None  # None until they have been read
         self._things, self._model = things, _Choices()
+        self._is_remote = remote
         self._spellings: list[str] = []
         self.search = SearchBox(f"Search {things}", 400 if remote else 100)
         self._list = TableView(things.capitalize(), self._model, rows=True)
@@ -70,7 +71,13 @@ class Picker(QWidget):
         self._empty.say(f"The {self._things} could not be listed")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.search.hasFocus():
+        is_searching = self.focusWidget() is self.search
+        if is_searching and event.key() in (Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if self.search.pause.isActive():  # the list is not yet the one that was asked for
+                self.search.pause.stop()
+                self.search.searched.emit(self.search.text())
+                if self._is_remote:
+                    return
             self._list.setFocus()
             self._list.selectRow(0)
         else:

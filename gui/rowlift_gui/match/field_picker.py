@@ -25,7 +25,7 @@ def field_picker(
     suggested: Sequence[Field] = (),
     added_id: Callable[[str], Field | None] = lambda _: None,
 ) -> Picker[Field | None]:
-    """Suggested fields come first, then required ones that are still empty. With `current`, None takes it away."""
+    """Suggested fields come first, then the empty ones, required first. With `current`, None takes it away."""
     sources: dict[str, list[str]] = {}
     for match in matches:
         if match != current:
@@ -35,7 +35,7 @@ def field_picker(
         detail, icon, tone = about_field(field), "", Tone.NEUTRAL
         if field.name in sources:
             verb = "Adds to" if field.holds is Holds.SEVERAL else "Takes the place of"
-            detail, icon = f"{verb} {listed(sources[field.name])} · {detail}", "link"
+            detail, icon = f"{verb} {listed(sources[field.name])} · {detail}", "check"
         elif field in suggested:
             detail, icon, tone = f"Suggested · {detail}", "spark", Tone.INFO
         return Option(field, Entry(field.label, detail, icon, tone, need(field)), field.name)
@@ -45,7 +45,7 @@ def field_picker(
         about = "An ID prefix that your administrator added. Spell it exactly."
         return Option(field, Entry(f"The ID “{field.label}”", about, "plus")) if field else None
 
-    ranked = sorted(fields, key=lambda one: (one not in suggested, one.name in sources or not need(one)))
+    ranked = sorted(fields, key=lambda one: (one not in suggested, one.name in sources, not need(one)))
     options = [option(field) for field in ranked]
     if current:
         options.insert(0, Option(None, Entry(NOT_SENT, "Leave this out of the upload", "skip")))

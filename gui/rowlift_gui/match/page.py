@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from rowlift_core.checking.checked import Checked
 from rowlift_core.checking.filling import Query
-from rowlift_core.mapping.fields import Kind
+from rowlift_core.mapping.fields import Field, Kind
+from rowlift_core.mapping.values.outcome import Cause
 from rowlift_core.reading.sheet import Sheet
 from rowlift_core.watch import Watch
 from rowlift_core.wizard import matching
@@ -15,7 +16,9 @@ from rowlift_core.words import counted
 from rowlift_gui.match.editing import Change
 from rowlift_gui.match.needs import Needs
 from rowlift_gui.match.recipes import open_recipe, save_recipe
+from rowlift_gui.match.roster import further_offers
 from rowlift_gui.match.table import FIELD, SENT, LinesTable, Preview
+from rowlift_gui.match.tips import Tips
 from rowlift_gui.match.tools import Actions, RowChooser
 from rowlift_gui.page import Page
 from rowlift_gui.session import Session, Step
@@ -31,18 +34,20 @@ from rowlift_gui.widgets.text import Label
 
 class MatchPage(Page):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, "Which field does each column fill?", "Review", Step.DESTINATION)
+        super().__init__(session, "Which field does each column fill?", "Next: review", Step.DESTINATION)
         self._suggester = matching.Suggester()
         self._state: Matching | None = None
         self._checked: Checked | None = None
         self._misfits: dict[str, int] = {}
+        self._unknown: set[str] = set()  # the fields that are given values which they do not allow
         self._profiled: Sheet | None = None
         self._profiles: dict[str, ColumnProfile] = {}
         self._going_on = False
 
         self._actions = Actions(self, self._change)
-        self._needs = Needs(self._answer, self._actions.fill)
+        self._needs = Needs(self._answer, self._fill)
         self._table, self._row, self._search = LinesTable(), RowChooser(), SearchBox("Find a column")
+        self._tips = Tips(self._change, self._actions.match_values_of, self._table.setFocus)
         self._search.setFixedWidth(190)
         self._country = Select[str]("Country for phones", on_choice=self._set_country)
         self._country.setToolTip("For phone numbers that have no country code, in rows that name no country.")
@@ -50,7 +55,8 @@ class MatchPage(Page):
         self._accept_all = Button("", self._accept_sure, icon="spark")
         self._waiting = EmptyState("spark", "Matching your columns", "Rowlift is looking at their names and values.")
         above = row(self._search, self._actions.adding, None, Label("Preview row", "muted"), self._row)
-        self._content = boxed(column(above, (self._table, 1), row(self._actions.for_line, None, self._phones)))
+        below = row(self._actions.for_line, None, self._phones)
+        self._content = boxed(column(above, (self._table, 1), below, self._tips))  # so that a tip moves no line
         add(self.body, self._needs, (self._content, 1), (self._waiting, 1))
         self._recipes = boxed(
             row(
@@ -77,7 +83,7 @@ class MatchPage(Page):
             self._search.clear()
             self._table.draw((), "", {}, None)
             self._table.scrollToTop()
-        self._state = None
+        self._state, self._unknown = None, set()
         self.subtitle.setText("")
         self._needs.draw((), ())
         self._accept_all.hide()
@@ -113,6 +119,10 @@ class MatchPage(Page):
         self._change(lambda now: now.answering(query, value))
         self._table.setFocus()
 
+    def _fill(self, field: Field) -> None:
+        self._table.setFocus()  # the button that has it is about to go
+        self._actions.fill(field)
+
     def _set_country(self, code: str) -> None:
         self._change(lambda now: now.with_recipe(phone_country=code))
 
@@ -130,7 +140,8 @@ class MatchPage(Page):
 
         def lay_out(_: Watch) -> Matching:
             act(wizard)
-            return matching.matching_of(wizard, self._suggester.suggestions(wizard))
+            made = self._suggester.suggestions(wizard)
+            return matching.matching_of(wizard, (*made, *further_offers(wizard, made)))
 
         earlier = self._state
         self._state = state = await self.work(lay_out, "Matching your columns", key="draw", cancellable=False)
@@ -140,6 +151,8 @@ class MatchPage(Page):
             self._table.setFocus()
         elif earlier.answers.edits is not state.answers.edits and earlier.destination is state.destination:
             self.banner.say("That changed an edit that was made on the Review page.", Tone.WARNING)
+        if earlier and len(added := [one for one in state.answers.matches if one not in earlier.answers.matches]) == 1:
+            self._table.reveal(added[0])
         if state.sheet is not self._profiled:
             self.start(self._profile(state))
         if any(line.field and line.field.kind is Kind.PHONE for line in state.lines):
@@ -148,6 +161,8 @@ class MatchPage(Page):
             self._phones.hide()
         self._checked = await self.work(wizard.check, "Checking every row", key="draw")
         self._misfits = matching.misfits(self._checked)
+        refused = (one.field for one in self._checked.problems if one.rejects and one.cause is Cause.NOT_ALLOWED)
+        self._unknown = {name for name in refused if name and self._misfits.get(name)}
         self._draw(state)
 
     async def _profile(self, state: Matching) -> None:
@@ -177,6 +192,7 @@ class MatchPage(Page):
         self.subtitle.setText(f"{summary} {counted(offers, 'suggestion')} to look at." if offers else summary)
         self._show_content(True)
         self._needs.draw(queries, state.missing)
+        self._tips.draw(None if queries or state.missing else state, self._unknown)
         self._accept_all.setText(f"Accept {counted(len(state.sure_offers), 'sure suggestion')}")
         self._accept_all.setVisible(bool(state.sure_offers))
         self.primary.setEnabled(not (state.obstacle or queries))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from rowlift_core.mapping.fields import Kind
+from rowlift_core.mapping.rules import Match
 from rowlift_core.wizard.matching import Line
 from rowlift_core.wizard.previews import ColumnProfile, SentValue, allowed_values
 from rowlift_core.words import counted, loose
@@ -48,6 +49,11 @@ class LinesTable(EntryTable):
         self.lines, self._profiles, self._preview = list(filter(fits, lines)), profiles, preview
         same = [at for at, line in enumerate(self.lines) if was and line.column == was.column]
         self.fill(len(self.lines), self._entry, min(same, key=lambda at: abs(at - row), default=row))
+
+    def reveal(self, match: Match) -> None:
+        rows = [at for at, line in enumerate(self.lines) if line.match == match]
+        if rows and self.row not in rows:
+            self.go_to(rows[0])
 
     def _entry(self, row: int, column: int) -> Entry:
         return (self._column, _field, self._sent)[column](self.lines[row])

@@ -57,7 +57,7 @@ class Actions:
         self._options = Button("Options…", self.options, "quiet", "settings")
         self._values = Button("Values…", self.match_values, "quiet", "equal")
         self._also = Button("Also send to…", self._also_send, "quiet", "plus")
-        self._its_tag = Button("Its own tag…", self._add_its_tag, "quiet", "plus")
+        self._its_tag = Button("Tag this connection…", self._add_its_tag, "quiet", "plus")
         self._remove = Button("Do not send", self._take_away, "quiet", "skip")
         buttons = self._accept, self._field, self._options, self._values, self._also, self._its_tag, self._remove
         self.for_line = row(*buttons, gap=0)
@@ -96,8 +96,12 @@ class Actions:
             self._page.start(self._editing.options(self._line.field, self._line.match))
 
     def match_values(self) -> None:
-        if self._editing and self._line:
-            self._page.start(self._editing.match_values(self._line))
+        if self._line:
+            self.match_values_of(self._line)
+
+    def match_values_of(self, line: Line) -> None:
+        if self._editing:
+            self._page.start(self._editing.match_values(line))
 
     def _also_send(self) -> None:
         if self._editing and self._line:

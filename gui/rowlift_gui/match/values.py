@@ -41,7 +41,7 @@ class ValuesDialog(Dialog):
         self._create = QCheckBox("Create the values that do not exist yet")
         self._create.setChecked(create)
         self._use_all = Button("Accept every suggestion", self._accept_all, "quiet", "spark")
-        about = "Differences of case and spacing are forgiven already. Your choices are kept in the recipe."
+        about = "Capitals and spacing do not matter. Rowlift remembers your choices for next time."
         self.body.addWidget(Label(about, "muted", wrap=True))
         self.body.addWidget(self._table, 1)
         self.body.addWidget(self._create)

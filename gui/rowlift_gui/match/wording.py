@@ -2,6 +2,7 @@
 
 from rowlift_core.mapping.fields import Field, Holds, Kind, Unit
 from rowlift_core.mapping.rules import Rule
+from rowlift_core.mapping.slots import ConnectionSlot, TagSlot, slot_of
 from rowlift_core.wizard.fitting import can_clear
 from rowlift_core.words import counted, listed
 
@@ -43,6 +44,11 @@ def about_field(field: Field) -> str:
     elif field.length:
         unit = "digit" if field.kind is Kind.DECIMAL else "byte" if field.unit is Unit.BYTES else "character"
         facts.append(f"up to {counted(field.length, unit)}")
+    match slot_of(field.name):
+        case ConnectionSlot():
+            facts = ["Connection"]
+        case TagSlot(connection=connection):
+            facts.insert(0, "Tag on the connection" if connection else "Tag")
     if field.holds is Holds.SEVERAL:
         facts.append("takes several")
     if field.key:

@@ -41,6 +41,7 @@ class FilePage(Page):
         self._offer, self._hidden, self._damage = Banner(), Banner(), Banner()
         self._view, self._empty = SheetView(), EmptyState("file", "")
         self._open_recipe = Button("Open a recipe…", commands.open_recipe, "quiet")
+        self._open_recipe.setToolTip("A recipe is a saved destination, with its column matches.")
         add(self.tools, self._open_recipe, Button("Choose another file…", commands.choose_file, icon="folder"))
         add(self.body, self._offer, self._hidden, self._damage, self._options, (self._view, 1), (self._empty, 1))
 

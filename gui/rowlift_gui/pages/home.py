@@ -80,6 +80,8 @@ class HomePage(Page):
 
     def _draw_files(self, paths: list[Path]) -> None:
         clear(self._files)
+        dialogs = self.session.files
+        dialogs.last_file = dialogs.last_file or next(iter(paths), None)
         for path in paths[:_MOST_LISTED]:
             opening = partial(self._commands.start_on, OpenFile(path))
             self._files.addWidget(Button(path.name, opening, "quiet", "file", widest=220))

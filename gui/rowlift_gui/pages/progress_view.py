@@ -16,6 +16,8 @@ from rowlift_gui.widgets.layout import Card, column, row
 from rowlift_gui.widgets.notices import EmptyState
 from rowlift_gui.widgets.text import Elided, Label
 
+_NOTICEABLE_ROWS = 1000
+
 
 class ProgressView(QWidget):
     def __init__(self) -> None:
@@ -23,11 +25,14 @@ class ProgressView(QWidget):
         self._meter, self._doing, self._percent = Meter(height=10), Elided(), Label(role="strong")
         self._done, self._rate, self._left, self._failed = figures = [Elided(role="figure") for _ in range(4)]
         self._of = Label(role="muted")
-        captions = (self._of, *(Label(text, "muted") for text in ("rows a second", "left", "rejected or not sent")))
+        captions = (
+            self._of,
+            *(Label(text, "muted") for text in ("rows a second", "time left", "rejected or not sent")),
+        )
         numbers = row(*((column(*pair, gap=0), 1) for pair in zip(figures, captions, strict=True)), gap=WIDE)
         self._graph, self._rows = RateGraph(), ResultRows("Rows as they come back")
         self._heading = Label(role="strong")
-        self._none = EmptyState("success", "The service has refused no row", tone=Tone.SUCCESS)
+        self._none = EmptyState("success", "No rows refused so far", tone=Tone.SUCCESS)
         self._graph_card = Card(Label("Calls to the service", "strong"), (self._graph, 1))
         lower = row((self._graph_card, 2), (Card(self._heading, (self._rows, 1), (self._none, 1)), 3), gap=GAP + 4)
         upper = Card(numbers, self._meter, row((self._doing, 1), self._percent), gap=GAP + 4)
@@ -38,7 +43,7 @@ class ProgressView(QWidget):
         self._graph.reset(limits)
         self._graph_card.show()
         self._failures_shown = 0
-        self._heading.setText("Failures, as they happen")
+        self._heading.setText("Rows that the service refuses")
         self._rows.hide()
         self._none.show()
 
@@ -53,8 +58,7 @@ class ProgressView(QWidget):
         self._meter.set_fraction(progress.fraction, Tone.INFO if moving else Tone.NEUTRAL)
         self._percent.setText(f"{int(progress.fraction * 100)}%")
         self._doing.setText("Nothing is being sent." if ended else _doing(progress))
-        earlier = counted(failed, "row")
-        self._none.text.setText(f"{earlier} did not go for other reasons, which Results gives." if failed else "")
+        self._none.text.setText(f"Results will list the {counted(failed, 'row')} held back earlier." if failed else "")
         self._graph.add(progress.seconds, progress.calls)
         if progress.failure_count != self._failures_shown:
             self._failures_shown = progress.failure_count
@@ -75,4 +79,9 @@ class ProgressView(QWidget):
 def _doing(progress: Progress) -> str:
     if progress.stopping:
         return "Stopping. The calls that are under way are finishing first."
-    return "Paused. Nothing more is sent until you resume." if progress.paused else progress.doing
+    if progress.paused:
+        return "Paused. Nothing more is sent until you resume."
+    # In one long import the bar moves while the count stands still, which looks like a fault.
+    if progress.fraction * progress.rows - progress.done > _NOTICEABLE_ROWS:
+        return f"{progress.doing.removesuffix('.')}. Rows count as done once the service confirms them."
+    return progress.doing

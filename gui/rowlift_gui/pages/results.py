@@ -236,6 +236,9 @@ def _headline(loaded: _Loaded) -> str:
     if summary.undoes:
         return f"{counted(totals.get(Result.UPLOADED, 0), 'record')} put back"
     if arrived == summary.rows:
-        return f"Your row is in {service}" if arrived == 1 else f"All {arrived:,} rows are in {service}"
+        if arrived == 1:
+            return f"Your row is in {service}" + (", with a warning" if loaded.reported else "")
+        warned = f", {loaded.reported:,} with a warning" if loaded.reported else ""
+        return f"All {arrived:,} rows are in {service}{warned}"
     so_far = " so far" if summary.standing is Standing.UNFINISHED else ""
     return f"{arrived:,} of {counted(summary.rows, 'row')} {'is' if arrived == 1 else 'are'} in {service}{so_far}"

@@ -14,9 +14,10 @@ from rowlift_gui.session import Session, Step
 from rowlift_gui.tasks import Lane
 from rowlift_gui.theme import Tone
 from rowlift_gui.widgets.buttons import Button
+from rowlift_gui.widgets.changes import ChangesModel
 from rowlift_gui.widgets.layout import Card, add
 from rowlift_gui.widgets.notices import EmptyState
-from rowlift_gui.widgets.table import TableModel, TableView
+from rowlift_gui.widgets.table import TableView
 from rowlift_gui.widgets.text import Label, named
 
 _TABS = ("Values to put back", "Records that stay")
@@ -29,7 +30,7 @@ class UndoPage(Page):
         self._sentence, self._notes = Label(role="strong", wrap=True), Label(role="muted", wrap=True)
         self._summary, self._tabs = Card(self._sentence, self._notes), QTabWidget()
         named(self._tabs.tabBar(), "Lists")
-        self._tables = [TableView(name, TableModel(), rows=True) for name in _TABS]
+        self._tables = [TableView(name, ChangesModel(), rows=True) for name in _TABS]
         for name, table in zip(_TABS, self._tables, strict=True):
             self._tabs.addTab(table, name)
         self._again = Button("Try again", self.enter, icon="refresh")
@@ -72,7 +73,7 @@ class UndoPage(Page):
         if preview:
             self._sentence.setText(preview.sentence)
             notes = [f"•  {note}" for note in preview.notes]
-            self._notes.say("\n".join(["It deletes no record, and cannot put these back:", *notes]) if notes else "")
+            self._notes.say("\n".join(["Good to know:", *notes]) if notes else "")
             for index, table in enumerate((preview.changes, preview.kept)):
                 self._tables[index].source.set_table(table)
                 self._tabs.setTabText(index, f"{_TABS[index]} ({len(table):,})")

@@ -27,6 +27,7 @@ from rowlift_gui.widgets.notices import Banner, EmptyState
 
 _TICK_MS = 200
 _LONG_SECONDS = 30
+_WITHDRAWN = " The bar went back because rows that were handed over, but not yet imported, have been withdrawn."
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class UploadPage(Page):
         super().__init__(session, "Uploading", "Continue the upload")
         self._upload: Upload | None = None
         self._halt: Halt | None = None
+        self._fraction_at_stop = 0.0
         self._ending, self._view, self._waiting = Banner(), ProgressView(), EmptyState("upload", "")
         self._pause = Button("Pause", self._toggle_pause, icon="pause")
         self._stop = Button("Stop", self._stop_run, "danger", "stop")
@@ -116,7 +118,7 @@ class UploadPage(Page):
         self.session.ask(Launch(run, None))
 
     def _begin(self, run: Run, first: int | None) -> None:
-        self.session.running, self._halt = run, None
+        self.session.running, self._halt, self._fraction_at_stop = run, None, 0.0
         self._introduce(run.upload)
         self.hint.setText("You can use other programs meanwhile. Keep Rowlift open.")
         self._ending.clear()
@@ -158,7 +160,8 @@ class UploadPage(Page):
         self._view.draw(progress, ended=True)
         self._draw_idle(state)
         resets = f" On this computer's clock, that is {local_time(halt.resets)}." if halt.resets else ""
-        self._ending.say(halt.message + resets, state.tone)
+        withdrawn = _WITHDRAWN if progress.fraction < self._fraction_at_stop - 0.01 else ""
+        self._ending.say(halt.message + resets + withdrawn, state.tone)
         if halt.ending is not Ending.STOPPED and progress.seconds >= _LONG_SECONDS:
             is_over = halt.ending is Ending.FINISHED
             notify(self.window(), "Your upload has finished." if is_over else "Your upload needs your attention.")
@@ -204,6 +207,7 @@ class UploadPage(Page):
 
     def _stop_run(self) -> None:
         if run := self.session.running:
+            self._fraction_at_stop = run.engine.progress().fraction
             run.engine.stop()
             self._tick()
 

@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QWidget
 
 from rowlift_core.columns import Positions, where
@@ -19,26 +19,18 @@ from rowlift_gui.match.editing import Change
 from rowlift_gui.match.wording import write_options
 from rowlift_gui.page import Page
 from rowlift_gui.tasks import Lane
-from rowlift_gui.theme import GAP, MARGIN, WIDE, Tone, colors
+from rowlift_gui.theme import GAP, MARGIN, WIDE, Tone
 from rowlift_gui.widgets.buttons import Button
+from rowlift_gui.widgets.changes import ChangesModel
 from rowlift_gui.widgets.entries import Entry, EntryTable
 from rowlift_gui.widgets.inputs import Select
 from rowlift_gui.widgets.layout import boxed, column, row
 from rowlift_gui.widgets.notices import Banner, EmptyState
-from rowlift_gui.widgets.table import FOREGROUND, TableModel, TableView
+from rowlift_gui.widgets.table import TableView
 from rowlift_gui.widgets.text import Label
 
 _ONLY = [("Add and update records", None), ("Only add new records", "create"), ("Only update records", "update")]
 _FIGURES = {"new": Tone.SUCCESS, "changed": Tone.INFO, "unchanged": None, "ambiguous": Tone.WARNING}
-
-
-class _Listing(TableModel):
-    def text(self, position: int, column: int) -> str:
-        return super().text(position, column) or "(blank)"
-
-    def decorate(self, position: int, column: int, role: int) -> object:
-        is_faint = role == FOREGROUND and (self.names[column] == "Now" or not super().text(position, column))
-        return QColor(colors().muted) if is_faint else None
 
 
 class ChangesTab(QWidget):
@@ -52,7 +44,7 @@ class ChangesTab(QWidget):
         self._estimated = Label(role="pill", tone=Tone.WARNING)
         self._only = Select("Records", _ONLY, lambda only: change(lambda now: now.with_recipe(only=only)))
         self._only.setMinimumContentsLength(18)
-        self._fields, self._listing = EntryTable("Changes by field"), _Listing()
+        self._fields, self._listing = EntryTable("Changes by field"), ChangesModel()
         self._fields.setFixedWidth(self.fontMetrics().averageCharWidth() * 41)
         self._table = TableView("Changes", self._listing, rows=True)
         self._table.horizontalHeader().setStretchLastSection(False)
@@ -144,7 +136,7 @@ class ChangesTab(QWidget):
         if comparison is None or self._listed != (comparison, self._with_new.isChecked()):
             return
         self._page.start(self._filter(self._listing.table, changes))
-        self._caution.say(changes.caution if changes and changes.looks_wrong else "", Tone.WARNING)
+        self._caution.say(changes.caution if changes and changes.looks_wrong else "")
         options = write_options(changes.field) if changes else []
         self._writing.setVisible(bool(options))
         self._write.set_options(options)

@@ -43,6 +43,8 @@ class FixBar(QFrame):
             advice += f" Found: {listed(f'“{_short(one)}”' for one in group.examples)}."
         elif group.examples:
             advice += f" In row {review.sheet.row_numbers[group.rows[0]]}: {group.examples[0][: _LONGEST_EXAMPLE * 5]}"
+        if group.rejects and group.field and len(group.fixes) == 1 and group.column is None and group.unknown is None:
+            advice += " Double-click a cell to edit it."  # no button does it for these
         tone = Tone.DANGER if group.rejects else Tone.WARNING
         self._say(heading, advice, tone, list(self._choices(review, group)))
 
@@ -81,10 +83,10 @@ class FixBar(QFrame):
             yield "Choose each record…", asking(self._choose_records)
         fixes = [(fix.label, partial(self._fix, fix.apply)) for fix in group.fixes]
         last = len(fixes) - group.rejects  # leaving the rows out is the last resort
-        yield from fixes[:last]
-        if group.unknown is not None:
+        if group.unknown is not None:  # ahead of creating values, which nothing takes back
             yield "Match values…", asking(self._match_values)
-        elif group.column is not None:
+        yield from fixes[:last]
+        if group.unknown is None and group.column is not None:
             yield "Type a value…", asking(self._type_value)
         yield from fixes[last:]
 

@@ -137,9 +137,12 @@ class ReviewPage(Page):
         assert review.comparison is not None
         assert review.outlook is not None
         offers = [] if review.comparison.complete else [Button("Compare every row", lambda: self._set_compare("all"))]
+        if sweeps := any(changes.looks_wrong for changes in review.comparison.by_field):
+            offers.append(Button("See the changes", lambda: self._tabs.setCurrentIndex(1)))
         counts, about = review.comparison.counts, "" if review.comparison.complete else "~"
         self._tabs.setTabText(1, f"Changes ({about}{counts.changed:,})")
-        self._summary.draw(review.outlook, *offers)
+        # A newer file changes many values as a matter of course, so that caution alone raises no alarm.
+        self._summary.draw(review.outlook, *offers, warns=len(review.outlook.cautions) > sweeps)
         order_tabs(self)
 
     async def _draw_after(self, work: Callable[[Watch], Review], doing: str) -> Review:
@@ -252,7 +255,7 @@ def _totals(review: Review) -> str:
     others = (RowState.REJECTED, RowState.MERGED, RowState.LEFT_OUT)
     parts = [f"{review.totals[state]:,} {state.label.lower()}" for state in others if review.totals[state]]
     rows = counted(len(review.sheet), "row")
-    return f"{rows}: {listed([f'{review.ready:,} ready', *parts])}." if parts else f"{rows}, and no problem stops any."
+    return f"{rows}: {listed([f'{review.ready:,} ready', *parts])}." if parts else f"{rows}, and nothing to fix."
 
 
 def _sources(review: Review) -> list[tuple[str, tuple[str, ...], str | None]]:

@@ -3,13 +3,10 @@
 from PySide6.QtWidgets import QSizePolicy
 
 from rowlift_core.wizard.outlook import Outlook
-from rowlift_core.words import counted
 from rowlift_gui.theme import GAP, WIDE, Tone
 from rowlift_gui.widgets.buttons import Button
 from rowlift_gui.widgets.layout import Card, add, clear, column, row
 from rowlift_gui.widgets.text import Glyph, Label
-
-_MOST_CAUTIONS = 2
 
 
 class Summary(Card):
@@ -17,20 +14,18 @@ class Summary(Card):
         super().__init__(margin=GAP + 2)
         self._glyph = Glyph("upload", Tone.INFO, 22)
         self._sentence = Label(role="strong", wrap=True)
-        self._cautions, self._notes = Label(tone=Tone.WARNING, wrap=True), Label(role="small", wrap=True)
+        self._cautions, self._notes = Label(wrap=True), Label(role="small", wrap=True)
         self._buttons = column()
         words = column(self._sentence, self._cautions, self._notes, gap=3)
         add(self.body, row(self._glyph, (words, 1), self._buttons, gap=WIDE - 4))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
 
-    def draw(self, ahead: Outlook, *buttons: Button) -> None:
-        cautions = list(ahead.cautions)
-        if len(cautions) > _MOST_CAUTIONS:
-            cautions[1:-1] = [f"So would {counted(len(cautions) - 2, 'more field')}: see Changes."]
+    def draw(self, ahead: Outlook, *buttons: Button, warns: bool) -> None:
         notes = [ahead.undo, *ahead.notices] if ahead.rows_to_send else []
         self.say(ahead.sentence, " ".join(notes), *buttons)
-        self._cautions.say(" ".join(cautions))
-        self._glyph.set_icon(*(("warning", Tone.WARNING) if cautions or ahead.rows_replaced else ("upload", Tone.INFO)))
+        self._cautions.say(" ".join(ahead.cautions))
+        self._cautions.set_tone(Tone.WARNING if warns else None)
+        self._glyph.set_icon(*(("warning", Tone.WARNING) if warns or ahead.rows_replaced else ("upload", Tone.INFO)))
 
     def say(self, sentence: str, notes: str = "", *buttons: Button) -> None:
         self._sentence.setText(sentence)

@@ -1,13 +1,16 @@
 """Text boxes and drop-down lists."""
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QStyledItemDelegate
+from PySide6.QtGui import QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionComboBox, QStylePainter
 
 from rowlift_gui.icons import colored
 from rowlift_gui.theme import LIGHT
+
+_FRAME_AND_ARROW = 46
 
 
 class Select[T](QComboBox):
@@ -41,6 +44,21 @@ class Select[T](QComboBox):
         self.clear()
         self._values = [value for _, value in pairs]
         self.addItems([text for text, _ in pairs])
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt would cut a long choice off in mid-letter."""
+        text = self.currentText()
+        fitting = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width() - _FRAME_AND_ARROW)
+        if fitting == text:
+            super().paintEvent(event)
+            return
+        option: Any = QStyleOptionComboBox()  # PySide's stubs lack its attributes
+        self.initStyleOption(option)
+        option.currentText = fitting
+        painter = QStylePainter(self)
+        with painter:
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling a page must not change an answer

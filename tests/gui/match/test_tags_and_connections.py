@@ -58,7 +58,7 @@ def test_two_connections_of_one_type_each_with_its_own_tag(ui):
     match_column(ui, "B", "Worksite 2 (by name)")
     match_column(ui, "C", "Worksite 2 Role")
     click_entry(ui, "Columns", "A")
-    ui.click("Its own tag…")
+    ui.click("Tag this connection…")
     pick(ui, "Role")
     ui.choose("Fill it from", "A fixed value")
     ui.choose("Value", "Member")
@@ -100,6 +100,21 @@ def test_a_connections_tags_follow_it_and_go_with_it(ui):
     ui.click("Do not send")
     assert not ui.wizard.recipe.connections
     assert "Worksite" not in line(ui, "Zork")[1].title
+
+
+def test_ids_and_places_are_only_offered_and_a_role_may_stay_on_the_record(ui):
+    rows = "First,Last,Staff #,Room no,Work location,Role\nAda,Quill,S-1,4,Alder General,Member\nBo,Reed,S-2,4,,\n"
+    ui.start_at(Step.MATCH, rows, ROSTER)
+    assert fields(ui)[2:5] == [
+        ("Staff #", "Custom ID 1?"),
+        ("Room no", "Not sent"),
+        ("Work location", "Worksite (by name)?"),
+    ]
+    assert not ui.wizard.recipe.connections
+    click_entry(ui, "Columns", "Work location", 1, button=True)
+    ui.click("The record")
+    assert "about the connection" not in ui.text
+    assert ([tag.field for tag in ui.wizard.recipe.tags], ui.wizard.recipe.connections[0].tags) == (["Role"], ())
 
 
 def test_an_id_prefix_that_an_administrator_added_can_be_typed(ui):

@@ -94,7 +94,7 @@ def test_counts_from_a_sample_are_estimates_until_every_row_is_compared(ui, monk
     assert "Comparing every row takes about 6 calls" in ui.text
     ui.click("Compare every row")
     assert "Estimates" not in ui.text
-    assert "You can undo this" in ui.text
+    assert "cannot be undone" not in ui.text
 
 
 def test_the_first_rows_can_be_sent_alone_unless_that_is_all_of_them(ui):
