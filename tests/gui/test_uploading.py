@@ -105,6 +105,21 @@ def test_a_spent_quota_says_when_it_resets(ui, lab):
     assert ui.ended.totals == {"uploaded": 2}
 
 
+def test_other_trouble_says_what_to_do_and_can_be_tried_again(ui, lab):
+    save_account(lab, "marketo")
+    ui.start_at(Step.REVIEW, leads(2), LEADS_RECIPE)
+    marketo = lab.server.marketo
+    permissions = marketo.permissions
+    marketo.deny("Read-Write Lead")
+    ui.proceed()
+    assert ui.page.title.text() == "The upload ran into trouble"
+    assert "Ask an administrator" in ui.text
+    assert not marketo.find_leads("person0@example.org")
+    marketo.permissions = permissions
+    ui.click("Try again")
+    assert (ui.step, ui.ended.totals, len(marketo.leads())) == (Step.RESULTS, {"uploaded": 2}, 12 + 2)
+
+
 def test_a_run_of_refusals_asks_whether_to_go_on(ui, lab):
     save_account(lab, "action-builder")
     ui.start_at(Step.REVIEW, roster(12), ROSTER_RECIPE + "[advanced]\npause_after_refusals = 2")

@@ -45,9 +45,10 @@ def upload(ui, rows, recipe):
 
 
 class Gate:
-    """Holds back the reply to the next write until it is opened."""
+    """Holds back the reply to the next write, or to the one `after` so many more, until it is opened."""
 
-    def __init__(self, server):
+    def __init__(self, server, after=0):
+        self._passing = iter(range(after))
         self.reached, self._open = threading.Event(), threading.Event()
         server.after = self._hold
 
@@ -55,7 +56,7 @@ class Gate:
         self._open.set()
 
     def _hold(self, call):
-        if call.write:
+        if call.write and next(self._passing, None) is None:
             self.reached.set()
             self._open.wait(60)
 

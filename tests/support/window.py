@@ -191,6 +191,21 @@ class Driver:
         QTest.keyClick(top.focusWidget() or top, key, modifiers)
         self._after(wait)
 
+    def tab_to(self, name):
+        """Press Tab until the focus is on a control of the page or dialog whose name starts so."""
+        top, scope, passed = self.dialog or self.window, self.dialog or self.page, []
+        while not (
+            (focused := top.focusWidget()) and scope.isAncestorOf(focused) and name_of(focused).startswith(name)
+        ):
+            assert passed.count(focused) < 2, f"Tab never reaches {name!r}, only {[name_of(one) for one in passed]}"
+            passed.append(focused)
+            self.press(Qt.Key.Key_Tab, wait=False)
+
+    def write(self, text):
+        """Type into whatever has the focus."""
+        QTest.keyClicks((self.dialog or self.window).focusWidget(), text)
+        self.settle()
+
     def _after(self, wait):
         self.settle() if wait else self.pump()
 
