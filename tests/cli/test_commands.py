@@ -100,6 +100,7 @@ def test_an_overwrite_needs_the_number_of_rows_and_every_row(lab):
         printed = lab.cli("upload", file, *flags, recipe=recipe)
         assert (printed.status, lab.server.calls.writes()) == (2, [])
         assert hint in printed.err
+        assert f"removes {held} stored rows" in printed.err
     lab.cli("upload", file, "--replace-rows", held, "--accept-missing", "--report", report, recipe=recipe)
     assert site.account.row_count("concert-signups") == 1
 

@@ -21,7 +21,7 @@ B-1,Ida,Brandt,ida@example.org,Day shift,Alder General,Steward
 B-2,Jon,Okafor,jon@example.org,Nights,Birchwood Clinic,Member
 B-3,Kim,Lund,kim@example.org,Day shift,Alder General,Member
 """
-FEBRUARY = """Badge No.,Given name,Surname,Email,Shift,Site,Role
+FEBRUARY = """Staff No.,Given name,Surname,Email,Shift,Site,Role
 B-1,Ida,Brandt,ida@example.org,Nights,Alder General,Steward
 B-2,Jon,Okafor,jon@example.org,Nights,Birchwood Clinic,Member
 B-3,Kim,Lund,kim@example.org,Day shift,Alder General,Member
@@ -163,7 +163,7 @@ def test_two_months_of_a_roster_into_action_builder_then_undo(ui, lab):
     ui.click("Use the same recipe")
     ui.proceed()
     ui.proceed()
-    accept("Badge No.")  # no synonym of its old name, but offered as the same ID
+    accept("Staff No.")  # no synonym of its old name, but offered as the same ID
     ui.proceed()
     assert "add 1 new record and change 1 record" in ui.text
     ui.proceed()

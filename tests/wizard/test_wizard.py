@@ -1,3 +1,4 @@
+from rowlift_core.practice.samples import SAMPLES
 from rowlift_core.wizard.outlook import outlook
 from rowlift_core.wizard.wizard import Wizard
 from tests.support.sites import MarketingCloud, Marketo
@@ -44,3 +45,12 @@ def test_another_target_keeps_the_edits_and_the_matches_that_fit(lab):
     dropped = wizard.set_target(wizard.recipe.target.changed(data_extension="door-scans"))
     assert len(dropped) == 4
     assert wizard.check().values.to_pylist() == [{"SubscriberKey": "Z0001"}]
+
+
+def test_a_connections_tag_is_suggested_for_the_connection_again(lab):
+    sample = SAMPLES["action-builder"]
+    earlier = lab.wizard(sample.file, sample.recipe.read_text(encoding="utf-8"))
+    earlier.remember()
+    wizard = lab.wizard(sample.file, 'service = "action-builder"\n[target]\ncampaign = "Northside hospitals"')
+    wizard.suggest()
+    assert set(wizard.answers.matches) == set(earlier.answers.matches)

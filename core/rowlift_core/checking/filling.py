@@ -1,5 +1,6 @@
 """Fills one field from the cells, by its rules."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -117,15 +118,17 @@ def quoted(values: Column) -> Column:
 
 def _problem(fault: Fault, texts: Column, binding: Binding) -> Problem:
     values = take(texts, fault.rows)
-    skipped = binding.rules[0].skip_invalid
+    field, skipped, message = binding.field, binding.rules[0].skip_invalid, fault.message
+    if skipped:
+        message = f"{message.split('. ')[0].rstrip('.')}. It is left out, as you chose."
+    elif field.required or field.required_if_new:
+        message = re.sub(",? or empty the cell", "", message)
     return Problem(
         cause=fault.cause,
         title=fault.cause.title,
-        message=f"{fault.message.split('. ')[0].rstrip('.')}. It is left out, as you chose."
-        if skipped
-        else fault.message,
+        message=message,
         rows=fault.rows,
-        field=binding.field.name,
+        field=field.name,
         rejects=not skipped,
         details=joined(f"{binding.heading}: ", quoted(values)),
         values=values,

@@ -17,9 +17,7 @@ from rowlift_core.mapping.suggesting.layout import LayoutChange, compare_layouts
 MEMORY_VERSION = 1
 _MOST_FILES = 10
 _MOST_RECIPES = 40
-_LEAST_LIKENESS = 0.6
-# Consent to clear, create or lift an opt-out is given for one recipe, and never suggested for another.
-_HARMLESS_KEYS = {"column", "part", "split", "item", "case", "map"}
+_LEAST_LIKENESS = 0.5
 
 
 @dataclass(frozen=True)
@@ -59,9 +57,9 @@ class Memory:
         entry = {"columns": list(columns), "account": account, "title": title}
         chosen: dict[str, list[dict[str, Any]]] = {column: [] for column in declined}
         for match in matches_of(recipe):
-            if match.rule.column is not None:
-                rule = match.rule.model_dump(include=_HARMLESS_KEYS, exclude_defaults=True)
-                chosen.setdefault(match.rule.column, []).append({"field": match.field, "rule": rule})
+            if match.rule.sources:
+                rule = match.rule.model_dump(exclude_defaults=True)
+                chosen.setdefault(match.rule.sources[0], []).append({"field": match.field, "rule": rule})
         with self._editing() as memory:
             others = [old for old in memory.get("recipes", []) if not entry.items() <= old.items()]
             latest = {**entry, "file": file_name, "recipe": recipe.model_dump(mode="json", exclude_defaults=True)}

@@ -44,6 +44,10 @@ def outlook(wizard: Wizard, comparison: Comparison) -> Outlook:
     creates = destination.creates(rows, wizard.recipe) if len(sending) else []
     sweeping = [changes.field.label for changes in comparison.by_field if changes.looks_wrong]
     cautions = [_about_sweeping(sweeping)] if sweeping else []
+    if comparison.overwrites and destination.can_look_up:
+        counts = comparison.counts
+        if (removed := (destination.rows_replaced or 0) - counts.changed - counts.unchanged) > 0:
+            cautions.append(f"The overwrite removes {counted(removed, 'stored row')} that the file does not send.")
     cautions += map(went_before, earlier_uploads(wizard, fingerprint(sheet))[:1])
     notices = [f"The upload also creates {listed(creates)}."] if creates else []
     return Outlook(

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from datetime import timedelta
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -185,7 +186,10 @@ class Wizard:
         """Apply the sure suggestions for what is not matched yet. Returns them with the unsure ones."""
         destination, taken = self._destination, self.answers.matches
         remembered = self.context.memory.choices(self.recipe, destination.title)
-        self.suggestions = tuple(suggest(self._sheet.cells, destination.fields, taken, remembered))
+        # A connection's own tags are fields only once something names them.
+        named, _ = fit_fields(chain.from_iterable(remembered.values()), destination)
+        fields = dict.fromkeys([*destination.fields, *(destination.field(match.field) for match in named)])
+        self.suggestions = tuple(suggest(self._sheet.cells, list(fields), taken, remembered))
         self._set(self.answers.with_matches([*taken, *(one.match for one in self.suggestions if one.sure)]))
         return self.suggestions
 

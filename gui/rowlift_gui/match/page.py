@@ -11,12 +11,12 @@ from rowlift_core.watch import Watch
 from rowlift_core.wizard import matching
 from rowlift_core.wizard.matching import Matching
 from rowlift_core.wizard.previews import ColumnProfile, countries, profile, sent_row
+from rowlift_core.wizard.roster import further_offers
 from rowlift_core.wizard.wizard import Wizard
 from rowlift_core.words import counted
 from rowlift_gui.match.editing import Change
 from rowlift_gui.match.needs import Needs
 from rowlift_gui.match.recipes import open_recipe, save_recipe
-from rowlift_gui.match.roster import further_offers
 from rowlift_gui.match.table import FIELD, SENT, LinesTable, Preview
 from rowlift_gui.match.tips import Tips
 from rowlift_gui.match.tools import Actions, RowChooser

@@ -7,8 +7,8 @@ from rowlift_core.mapping.fields import Field
 from rowlift_core.mapping.rules import Match
 from rowlift_core.wizard import matching
 from rowlift_core.wizard.matching import Line, Matching
+from rowlift_core.wizard.roster import Doubt, doubts
 from rowlift_gui.match.editing import Change
-from rowlift_gui.match.roster import Doubt, doubts
 from rowlift_gui.theme import Tone
 from rowlift_gui.widgets.buttons import Button
 from rowlift_gui.widgets.notices import Banner

@@ -25,5 +25,12 @@ def test_a_rename_with_two_readings_is_not_guessed():
     assert compare_layouts(["Cell"], ["Mobile", "Celular"]).renamed == {}
 
 
+def test_an_id_may_be_called_a_number():
+    assert compare_layouts(["Badge ID", "Order #"], ["Badge No.", "Order"]).renamed.items() >= {
+        ("Badge ID", "Badge No.")
+    }
+    assert compare_layouts(["Company ID"], ["Company"]).renamed == {}
+
+
 def test_no_columns():
     assert compare_layouts([], []).likeness == 0

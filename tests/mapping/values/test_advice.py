@@ -55,3 +55,8 @@ def test_slips_name_their_rows():
     chunks = [["a@GMIAL.com", None, "b@x.con"], [None], ["no address", "c@x.org\x1fd@gmial.com"]]
     slips = email_slips(pa.chunked_array(chunks, pa.string()))
     assert [(slip.typed, slip.rows.tolist()) for slip in slips] == [("gmial.com", [0, 5]), ("x.con", [2])]
+
+
+def test_a_plural_or_a_plan_to_come_is_understood():
+    assert closest_allowed("Nights", ["Day shift", "Night shift"]) == "Night shift"
+    assert closest_allowed("Attending", ["Registered", "Attended"]) == "Registered"

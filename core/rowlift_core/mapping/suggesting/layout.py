@@ -1,5 +1,6 @@
 """How a file's columns differ from those of an earlier file."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from rowlift_core.mapping.suggesting.meaning import Meaning, meanings
 from rowlift_core.mapping.suggesting.wording import gist, spelling
 
 _RENAME_WORTH = 0.8  # of a column that kept its name
+_ID_ENDING = re.compile(r"(?:[\s_-](?:id|no|nr|num|number)\.?|#)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,12 @@ def compare_layouts(before: Sequence[str], now: Sequence[str]) -> LayoutChange:
     new = [header for header in current if header not in earlier]
     shared: float = len(earlier) - len(gone)
     renamed: dict[str, str] = {}
-    for key, worth in ((spelling, 1), (gist, _RENAME_WORTH), (_meaning, _RENAME_WORTH)):
+    for key, worth in (
+        (spelling, 1),
+        (gist, _RENAME_WORTH),
+        (_meaning, _RENAME_WORTH),
+        (_numbered_thing, _RENAME_WORTH),
+    ):
         pairs = _only_pairs({old: key(old) for old in gone}, {header: key(header) for header in new})
         renamed |= pairs
         shared += worth * len(pairs)
@@ -37,6 +44,11 @@ def compare_layouts(before: Sequence[str], now: Sequence[str]) -> LayoutChange:
 def _meaning(header: str) -> Meaning | None:
     found = meanings(header)
     return replace(found[-1], distance=0, is_hint=False) if found and found[-1].is_clear else None
+
+
+def _numbered_thing(header: str) -> str:
+    """The same for "Badge ID", "Badge No." and "Badge #"."""
+    return spelling(_ID_ENDING.sub("", header)) if _ID_ENDING.search(header) else ""
 
 
 def _only_pairs(gone: Mapping[str, object], new: Mapping[str, object]) -> dict[str, str]:

@@ -21,7 +21,7 @@ from rowlift_core.mapping.values.spelling import unaccented
 _SYNONYMS = (
     "attended|yes|present|checked in|showed|showed up|came|joined|participated|asistio|teilgenommen|anwesend",
     "no show|no|absent|did not attend|didn t attend|not attended|missed|ausente|abwesend|nicht erschienen",
-    "registered|signed up|rsvp|rsvped|confirmed|booked|enrolled|registrado|inscrito|inscrit|angemeldet",
+    "registered|signed up|attending|going|rsvp|rsvped|confirmed|booked|enrolled|registrado|inscrito|inscrit|angemeldet",
     "invited|invitation sent|invite sent|invitado|invite|eingeladen",
     "waitlisted|wait list|waiting list|lista de espera|liste d attente|warteliste",
     "cancelled|canceled|withdrawn|cancelado|annule|storniert|abgesagt",
@@ -29,6 +29,7 @@ _SYNONYMS = (
     "unsubscribed|opted out|opt out",
 )
 _WORD = re.compile(r"\w+")
+_PLURAL = re.compile(r"(?<=\w{3})s\b")
 _NUMBER = re.compile(r"\d+")
 _NEGATION = re.compile(r"\b(?:not?|non|never|nicht|kein|sin|sans|pas|\w+n t)\b|\b(?:un|in|dis|non)(?=\w{4})")
 _CLOSE_ENOUGH = 75
@@ -63,7 +64,11 @@ def closest_allowed(value: str, allowed: Sequence[str]) -> str | None:
     # "Not attended" and "Level 2" look like "Attended" and "Level 3", and mean something else.
     candidates = {option: plain for option, plain in options.items() if _gist(plain) == _gist(text)}
     for scorer, cutoff in ((fuzz.token_sort_ratio, _CLOSE_ENOUGH), (fuzz.token_set_ratio, 100)):
-        best = process.extract(text, candidates, scorer=scorer, score_cutoff=cutoff, limit=2) if text else []
+        best = (
+            process.extract(text, candidates, scorer=scorer, processor=_singular, score_cutoff=cutoff, limit=2)
+            if text
+            else []
+        )
         if best:
             return best[0][2] if len(best) == 1 or best[0][1] > best[1][1] else None
     return None
@@ -98,6 +103,10 @@ def email_slips(emails: Column) -> tuple[Slip, ...]:
 
 def _plain(text: str) -> str:
     return " ".join(_WORD.findall(unaccented(text).replace("_", " ")))
+
+
+def _singular(text: str) -> str:
+    return _PLURAL.sub("", text)
 
 
 def _gist(text: str) -> tuple[bool, list[str]]:
