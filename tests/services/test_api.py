@@ -27,7 +27,7 @@ def serving(status, body=b"", **headers):
             self.end_headers()
             self.wfile.write(body)
 
-        do_POST = do_GET  # noqa: N815
+        do_POST = do_CONNECT = do_GET  # noqa: N815
 
         def log_message(self, *_):
             pass
@@ -75,6 +75,17 @@ def test_loopback_never_goes_through_a_proxy(lab, monkeypatch):
         monkeypatch.setenv("no_proxy", "")
         assert lab.context.connect(lab.account("marketo")).test()
         assert arrivals == []
+
+
+def test_the_offices_proxy_is_used_and_never_sees_the_key(lab, monkeypatch):
+    with serving(403) as (proxy, arrivals):
+        monkeypatch.setenv("https_proxy", proxy)
+        monkeypatch.setenv("no_proxy", "")
+        monkeypatch.setenv("NO_PROXY", "")
+        with pytest.raises(RowliftError, match="could not reach"):
+            connect(lab, "https://union.example.invalid").test()
+    assert [headers["Host"] for headers in arrivals] == ["union.example.invalid:443"]
+    assert KEY not in str(arrivals[0])
 
 
 def test_nothing_but_the_engine_may_write(lab):

@@ -55,6 +55,3 @@ class Summary(BaseModel):
     @property
     def account(self) -> Account:
         return Account(**dict(self.label))
-
-    def same_place(self, account: Account, title: str) -> bool:
-        return self.title == title and self.account.identity == account.identity
