@@ -39,7 +39,8 @@ class RateGraph(QWidget):
         self._calls.append((seconds, calls))
         while self._calls[0][0] < seconds - window:
             self._calls.popleft()
-        share = (calls - self._calls[0][1]) / window / self._limits.per_second
+        since, before = self._calls[0]
+        share = (calls - before) / max(seconds - since, self._limits.seconds) / self._limits.per_second
         self._shares.append((seconds, share))
         while self._shares[0][0] < seconds - _SHOWN_SECONDS:
             self._shares.popleft()
