@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication
 from qasync import QEventLoop
 
 from rowlift_core import __version__
-from rowlift_gui import self_test, theme
+from rowlift_gui import theme
 from rowlift_gui.icons import application_icon
 from rowlift_gui.session import OpenFile
 from rowlift_gui.window import MainWindow
@@ -38,14 +38,13 @@ def main() -> int:
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a spreadsheet to open")
     parser.add_argument("--version", action="version", version=f"Rowlift {__version__}")
     path = parser.parse_args().file
-    gc.disable()  # until the libraries are loaded: they make many objects and no garbage
     app = _application()
     sys.setswitchinterval(SWITCH_SECONDS)
     # Qt's loop would swallow Ctrl-C. An upload is safe to end at any moment, and can be continued.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     with asyncio.Runner(loop_factory=lambda: QEventLoop(app)) as runner:
         loop = runner.get_loop()
-        running = loop.create_task(_run(path))
+        running = loop.create_task(_run(app, path))
         running.add_done_callback(lambda _: loop.stop())
         while not running.done():  # the system's own Quit ends Qt's loop before the workers have
             loop.run_forever()
@@ -71,12 +70,12 @@ def _application() -> QApplication:
     app.setDesktopFileName("rowlift")
     app.setWindowIcon(application_icon())
     app.setQuitOnLastWindowClosed(False)  # `_run` ends the loop, once the workers have
-    theme.follow_system(app)
     return app
 
 
-async def _run(path: Path | None) -> None:
+async def _run(app: QApplication, path: Path | None) -> None:
     window = MainWindow()
+    theme.follow_system(app)  # afterwards, so that each widget is styled once and not at every change of parent
     sys.excepthook = lambda _kind, error, _trace: window.failed.emit(error)
     threading.excepthook = lambda thrown: window.failed.emit(thrown.exc_value)
     asyncio.get_running_loop().set_exception_handler(
@@ -85,7 +84,10 @@ async def _run(path: Path | None) -> None:
     window.restore_size()
     window.show()
     window.session.runner.spawn(_start(window, path))
-    self_test.start_if_asked(window)
+    if report := os.environ.get("ROWLIFT_SELF_TEST"):
+        from rowlift_gui.self_test import prove
+
+        window.session.runner.spawn(prove(window, Path(report)))
     await window.closed.wait()
     window.session.runner.close()
     if window.session.loaded.is_set():
@@ -96,7 +98,6 @@ async def _start(window: MainWindow, path: Path | None) -> None:
     await window.painted.wait()
     await window.load(_context)
     gc.freeze()  # so that later collections, which stop every thread, skip the libraries' own objects
-    gc.enable()
     if path:
         await window.commands.open(OpenFile(path))
 

@@ -3,7 +3,6 @@ account by pressing its own buttons, writes what happened to FILE as JSON, and c
 
 import asyncio
 import json
-import os
 import time
 import traceback
 from collections.abc import Callable, Iterable
@@ -11,19 +10,14 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QLabel
 
-from rowlift_gui.session import OpenRecipe, Step, TrySample
+from rowlift_gui.session import Step, TrySample
 from rowlift_gui.window import MainWindow
 
 _PATIENCE_SECONDS = 60
 _SERVICE = "marketing-cloud"
 
 
-def start_if_asked(window: MainWindow) -> None:
-    if report := os.environ.get("ROWLIFT_SELF_TEST"):
-        window.session.runner.spawn(_run(window, Path(report)))
-
-
-async def _run(window: MainWindow, report: Path) -> None:
+async def prove(window: MainWindow, report: Path) -> None:
     session, errors = window.session, list[BaseException]()
     facts: dict[str, object] = {"platform": QApplication.platformName()}
     window.failed.connect(lambda error: errors.append(error))
@@ -48,15 +42,11 @@ async def _run(window: MainWindow, report: Path) -> None:
 
 
 async def _upload_sample(window: MainWindow) -> None:
-    from rowlift_core.practice.samples import SAMPLES
-
     def is_ready() -> bool:
         button = window.page.primary
         return button.isVisible() and button.isEnabled() and not window.session.runner.working
 
     await window.commands.open(TrySample(_SERVICE))
-    await _until(is_ready)
-    window.session.ask(OpenRecipe(SAMPLES[_SERVICE].recipe))
     while True:
         await _until(lambda: window.step is Step.RESULTS or (is_ready() and not window.session.running))
         if window.step is Step.RESULTS:

@@ -52,7 +52,7 @@ def window(sizes=((1_000_000, {}),)):
 
 def window_shapes():
     awkward = ({"extra": 188}, {"notes": 2000}, {"bad": 0.5}, {"repeats": 0.5}, {"foreign": True})
-    window([(100, {}), *((20_000, shape) for shape in awkward)])
+    window([(100, {"bad": 0.2}), *((20_000, shape) for shape in awkward)])
 
 
 BENCHMARKS = [first_paint, window, window_shapes]

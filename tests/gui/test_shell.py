@@ -125,13 +125,13 @@ load = window.MainWindow.load
 async def spy(self, make_context):
     print(self.painted.is_set(), [name for name in ("pyarrow", "numpy", "pydantic", "requests") if name in sys.modules])
     await load(self, make_context)
-    print(self.session.loaded.is_set())
+    print(self.session.loaded.is_set(), bool(app.QApplication.instance().styleSheet()))
     {ending}
 
 window.MainWindow.load = spy
 sys.exit(app.main())
 """)
-    assert (ran.returncode, ran.stdout.splitlines()) == (0, ["True []", "True"]), ran.stderr
+    assert (ran.returncode, ran.stdout.splitlines()) == (0, ["True []", "True True"]), ran.stderr
     assert "Traceback" not in ran.stderr
 
 

@@ -9,7 +9,18 @@ from rowlift_core.accounts import Account
 from rowlift_core.checking.checked import Checked
 from rowlift_core.checking.duplicates import Ranking
 from rowlift_core.checking.filling import readable
-from rowlift_core.columns import NO_POSITIONS, mask, numerals, patch, repeated, take, take_rows, text_column, where
+from rowlift_core.columns import (
+    NO_POSITIONS,
+    Mask,
+    mask,
+    numerals,
+    patch,
+    repeated,
+    take,
+    take_rows,
+    text_column,
+    where,
+)
 from rowlift_core.comparing.comparison import record_names
 from rowlift_core.comparing.reversal import Reversed, reload, reverse, whole_row_keys
 from rowlift_core.errors import RowliftError
@@ -130,9 +141,8 @@ def _reverse(record: Record, rows: Rows, destination: Destination, recipe: Recip
         raise RowliftError("That upload changed nothing, so there is nothing to undo.")
     written = rows.take(positions)
     created = mask(written.record_ids.is_null())
-    ids = written.record_ids
-    if made := {at: results.record_ids[row] for at, row in enumerate(positions.tolist()) if row in results.record_ids}:
-        ids = patch(ids, np.array(list(made), np.int64), text_column(list(made.values())))
+    made = np.flatnonzero(np.isin(positions, np.fromiter(results.record_ids, np.int64)))
+    ids = patch(written.record_ids, made, text_column([results.record_ids[row] for row in positions[made].tolist()]))
     known = dict(zip(where(ids.is_valid()).tolist(), ids.drop_null().to_pylist(), strict=True))
     now = destination.look_up(written.values, known, recipe)
     fields = [destination.field(name) for name in written.values.column_names]
@@ -181,7 +191,7 @@ def _kept(frozen: Frozen, fields: list[Field], sheet: Sheet) -> pa.Table:
 
 
 def _notes(reversal: Reversed) -> list[str]:
-    rows: dict[str, set[int]] = {}
+    rows: dict[str, Mask] = {}
     for warning in reversal.warnings:
-        rows.setdefault(warning.title, set()).update(warning.rows.tolist())
-    return [f"{title}: {counted(len(its), 'record')}." for title, its in rows.items()]
+        rows.setdefault(warning.title, np.zeros_like(reversal.to_send))[warning.rows] = True
+    return [f"{title}: {counted(int(its.sum()), 'record')}." for title, its in rows.items()]
