@@ -70,6 +70,7 @@ def _application() -> QApplication:
     app.setDesktopFileName("rowlift")
     app.setWindowIcon(application_icon())
     app.setQuitOnLastWindowClosed(False)  # `_run` ends the loop, once the workers have
+    theme.set_font(app)
     return app
 
 

@@ -118,11 +118,16 @@ def follow_system(app: QApplication) -> None:
     app.styleHints().colorSchemeChanged.connect(match_scheme)
 
 
-def apply(app: QApplication, tokens: Colors) -> None:
-    if not app.styleSheet():
-        font = app.font()
-        font.setPointSizeF(max(font.pointSizeF(), _LEAST_POINTS))
+def set_font(app: QApplication) -> None:
+    """Before any widget is made: one that exists keeps its old font under a style sheet."""
+    font = app.font()
+    if font.pointSizeF() < _LEAST_POINTS:
+        font.setPointSizeF(_LEAST_POINTS)
         app.setFont(font)
+
+
+def apply(app: QApplication, tokens: Colors) -> None:
+    set_font(app)
     app.setPalette(_palette(tokens))
     points = app.font().pointSizeF()
     sizes = {"title_size": points * 1.7, "heading_size": points * 1.15, "small_size": points * 0.9}
