@@ -1,4 +1,4 @@
-"""`python -m tests.benchmarks [NAME ...]` runs the named benchmarks, or all of them. Linux only; Parsons needs uv on the path."""
+"""`python -m tests.benchmarks [NAME ...]` runs the named benchmarks, or all of them. It needs Linux and uv."""
 
 import sys
 
