@@ -157,6 +157,13 @@ def test_spanish_names_are_read_as_western(read):
     assert read("\n".join(["Name", *names]).encode("cp1252")).cells["Name"].to_pylist() == names
 
 
+def test_a_stray_byte_never_garbles_accents_unnoticed(read):
+    data = (HEADER + ANA.replace("Alder", "Jürgen Muñoz") * 5).encode() + BO.replace("Birch", "Renée").encode("cp1252")
+    assert damage(read(data)) == {("Garbled accents", "Company"): [2, 3, 4, 5, 6]}
+    assert damage(read(data, encoding="utf-8")) == {("Unreadable characters", "Company"): [7]}
+    assert damage(read((HEADER + ANA.replace("Alder", "SÃO JOÃO Müller")).encode("cp1252"))) == {}
+
+
 def test_bytes_that_do_not_decode_mark_their_cell(read):
     sheet = read(
         f"\ufeff{HEADER}{ANA}".encode().replace(b"Alder", b"Ren\xe9e") + BO.replace("Birch", "é\ufffd").encode()

@@ -6,6 +6,8 @@ from enum import Enum
 from rowlift_core.columns import Positions
 
 ERROR_TEXT = r"#[A-Z/0_]+[!?]?|Err:\d+"  # as Excel and LibreOffice show one
+# An accented letter or a curly quote in UTF-8, when its bytes are read one by one in the Western code page.
+GARBLED_TEXT = "Ã[\xa1-\xbf‰–œŸ„‡]|â€[™œ“”˜]"
 
 
 class Cause(Enum):
@@ -22,6 +24,11 @@ class Cause(Enum):
     UNDECODABLE = (
         "Unreadable characters",
         "This cell has characters that do not fit the file's encoding. Retype it, or choose another encoding.",
+    )
+    GARBLED = (
+        "Garbled accents",
+        "This cell's accents are garbled, because the file mixes two encodings. Retype it, or choose the encoding "
+        "Unicode (UTF-8).",
     )
     ERROR_CELL = (
         "Spreadsheet error",

@@ -34,6 +34,7 @@ from rowlift_core.reading.text import (
     Source,
     choose_encoding,
     utf8_pieces,
+    with_garbled_flagged,
     with_undecoded_flagged,
 )
 from rowlift_core.reading.workbook import read_workbook
@@ -165,7 +166,13 @@ def _grid(source: Source, options: ReadOptions, stack: ExitStack, *, zipped: boo
 def _text_grid(source: Source, options: ReadOptions) -> Grid:
     is_report = report_separator(source.opening()) is not None
     encoding = choose_encoding(source, None if is_report else options.encoding)
-    options = options.model_copy(update={"encoding": encoding})
+    grid = _decoded_grid(source, encoding, options.model_copy(update={"encoding": encoding}), is_report=is_report)
+    # One stray byte is enough to make a UTF-8 file pass for a Western one.
+    is_doubtful = encoding == "cp1252" and options.encoding is None
+    return replace(grid, blocks=map(with_garbled_flagged, grid.blocks)) if is_doubtful else grid
+
+
+def _decoded_grid(source: Source, encoding: str, options: ReadOptions, *, is_report: bool) -> Grid:
     pieces = partial(utf8_pieces, source, encoding)
     opening = next(pieces(), b"")
     if _JSON.match(opening) and not is_report:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from rowlift_core.buffers import bytes_of, matching
 from rowlift_core.columns import Mask, mask, patch, take, text_column
 from rowlift_core.reading.cleaning import trimmed
-from rowlift_core.reading.flaws import ERROR_TEXT, Cause, Flaw
+from rowlift_core.reading.flaws import ERROR_TEXT, GARBLED_TEXT, Cause, Flaw
 from rowlift_core.reading.grid import Block, Row
 
 REPORT_COLUMNS = ("Rowlift row", "Rowlift result", "Rowlift reason")
@@ -35,6 +35,7 @@ _UNCORRECTED = MappingProxyType(
     {
         Cause.BROKEN_QUOTE: r'^"|^[^"]*(?:"[^"]*"[^"]*)*"[^"]*$',
         Cause.UNDECODABLE: "\ufffd",
+        Cause.GARBLED: GARBLED_TEXT,
         Cause.ERROR_CELL: f"^(?:{ERROR_TEXT})$",
         Cause.NO_RESULT: "^=",
         Cause.LOST_DIGITS: r"^-?\d{15,}0$",

@@ -13,11 +13,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rowlift_core.buffers import byte_set, cut, matching
+from rowlift_core.buffers import byte_set, bytes_of, cut, matching
 from rowlift_core.errors import RowliftError
 from rowlift_core.reading import limits
 from rowlift_core.reading.cleaning import UNWANTED
-from rowlift_core.reading.flaws import Cause, Flaw
+from rowlift_core.reading.flaws import GARBLED_TEXT, Cause, Flaw
 from rowlift_core.reading.grid import Block
 from rowlift_core.reading.refusals import not_a_table
 from rowlift_core.watch import Watch
@@ -162,6 +162,15 @@ def with_undecoded_flagged(block: Block) -> Block:
             flaws.append(Flaw(Cause.UNDECODABLE, block.numbers[marked], index))
             columns[index] = pc.replace_substring(texts, UNDECODED, "\ufffd")
     return replace(block, columns=columns, flaws=flaws)
+
+
+def with_garbled_flagged(block: Block) -> Block:
+    flaws = [
+        Flaw(Cause.GARBLED, block.numbers[matching(texts, GARBLED_TEXT)], index)
+        for index, texts in block.columns.items()
+        if bytes_of(texts).max(initial=0) > 127
+    ]
+    return replace(block, flaws=[*block.flaws, *flaws])
 
 
 def _is_utf8(piece: bytes) -> bool:
