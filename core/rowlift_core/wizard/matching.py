@@ -10,7 +10,7 @@ from rowlift_core.mapping.fields import Field, Holds
 from rowlift_core.mapping.recipe import Recipe, Service
 from rowlift_core.mapping.rules import Match, Rule
 from rowlift_core.mapping.slots import PROGRAM_STATUS, ConnectionSlot, TagSlot, matches_of, slot_of
-from rowlift_core.mapping.suggesting.suggest import Suggestion, suggest
+from rowlift_core.mapping.suggesting.suggest import Suggestion
 from rowlift_core.reading.sheet import Sheet
 from rowlift_core.services.action_builder.person_fields import ADDED_PREFIX
 from rowlift_core.services.connector import Destination
@@ -75,11 +75,8 @@ class Suggester:
             raise RowliftError("Go back, and choose where the rows should go.")
         place = wizard.account.identity, destination.title, [field.name for field in destination.fields]
         if wizard.sheet is not self._sheet or place != self._place:
-            if all(match.field == PROGRAM_STATUS for match in matches):
-                self._found = wizard.suggest()
-            else:
-                remembered = wizard.context.memory.choices(wizard.recipe, destination.title)
-                self._found = tuple(suggest(wizard.answers.edits.cells, destination.fields, matches, remembered))
+            is_unmatched = all(match.field == PROGRAM_STATUS for match in matches)
+            self._found = wizard.suggest() if is_unmatched else wizard.find_suggestions()
             self._sheet, self._place = wizard.sheet, place
         wizard.suggestions = self._found  # so that the ones turned down are remembered
         return self._found

@@ -182,15 +182,20 @@ class Wizard:
 
     # Matching, and every other answer
 
-    def suggest(self) -> tuple[Suggestion, ...]:
-        """Apply the sure suggestions for what is not matched yet. Returns them with the unsure ones."""
-        destination, taken = self._destination, self.answers.matches
+    def find_suggestions(self) -> tuple[Suggestion, ...]:
+        """For what is not matched yet. Nothing is applied."""
+        destination, answers = self._destination, self.answers
         remembered = self.context.memory.choices(self.recipe, destination.title)
         # A connection's own tags are fields only once something names them.
         named, _ = fit_fields(chain.from_iterable(remembered.values()), destination)
         fields = dict.fromkeys([*destination.fields, *(destination.field(match.field) for match in named)])
-        self.suggestions = tuple(suggest(self._sheet.cells, list(fields), taken, remembered))
-        self._set(self.answers.with_matches([*taken, *(one.match for one in self.suggestions if one.sure)]))
+        return tuple(suggest(answers.edits.cells, list(fields), answers.matches, remembered))
+
+    def suggest(self) -> tuple[Suggestion, ...]:
+        """Apply the sure suggestions. Returns them with the unsure ones."""
+        self.suggestions = self.find_suggestions()
+        sure = (one.match for one in self.suggestions if one.sure)
+        self._set(self.answers.with_matches([*self.answers.matches, *sure]))
         return self.suggestions
 
     def missing(self) -> list[Field]:
