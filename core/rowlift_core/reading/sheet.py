@@ -1,12 +1,17 @@
 """A file as read."""
 
+import hashlib
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+import orjson
 import pyarrow as pa
 
 from rowlift_core.columns import Positions, take_rows
 from rowlift_core.reading.options import ReadOptions
+
+_FINGERPRINT_ROWS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +48,12 @@ class Sheet:
     @property
     def columns(self) -> list[str]:
         return list(self.cells.column_names)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for the same table however it was saved. A long one is known by its size and an even sample."""
+        sample = take_rows(self.cells, np.arange(0, len(self), -(-len(self) // _FINGERPRINT_ROWS) or 1))
+        return hashlib.sha256(orjson.dumps([len(self), sample.to_pydict()])).hexdigest()
 
     def only(self, positions: Positions) -> Sheet:
         """Some of the rows, at ascending positions, under their own numbers."""

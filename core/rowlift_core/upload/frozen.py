@@ -1,7 +1,8 @@
 """The rows of an upload on disk, as they were before its first write."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import numpy as np
@@ -53,11 +54,19 @@ def thaw(folder: Path) -> Frozen:
     if not changes.num_columns:
         changes, stored = values, blank_table(values.column_names, len(table))
     compared, undoing = (table.schema.metadata[flag] == b"1" for flag in (b"compared", b"undoing"))
-    numbers, codes, leads, joining = (table[name].to_numpy() for name in ("numbers", "codes", "leads", "joining"))
     return Frozen(
-        Rows(values, changes, stored, table["record_ids"], table["memos"], compared, undoing),
-        Verdicts(numbers, codes, table["reasons"], leads, joining),
+        Rows(values, changes, stored, table["record_ids"], table["memos"], compared, undoing), _verdicts(table)
     )
+
+
+def load_verdicts(folder: Path) -> Verdicts:
+    """Without the rows' values, which are most of the file."""
+    return _verdicts(_load(folder / _ROWS, [field.name for field in fields(Verdicts)]))
+
+
+def _verdicts(table: pa.Table) -> Verdicts:
+    numbers, codes, leads, joining = (table[name].to_numpy() for name in ("numbers", "codes", "leads", "joining"))
+    return Verdicts(numbers, codes, table["reasons"], leads, joining)
 
 
 def load_source(folder: Path, numbers: Positions) -> Sheet:
@@ -95,10 +104,11 @@ def _save(path: Path, table: pa.Table) -> None:
             writer.write_table(table[start : start + CHUNK_ROWS].combine_chunks())
 
 
-def _load(path: Path) -> pa.Table:
+def _load(path: Path, only: Sequence[str] = ()) -> pa.Table:
     try:
         with pa.OSFile(str(path)) as source:
-            return pa.ipc.open_file(source).read_all()
+            wanted = list(map(pa.ipc.open_file(source).schema.names.index, only))
+            return pa.ipc.open_file(source, options=pa.ipc.IpcReadOptions(included_fields=wanted)).read_all()
     except (OSError, pa.ArrowInvalid) as error:
         raise RowliftError(
             "The rows kept for this upload are gone or unreadable. Open the original file to send it again."

@@ -16,7 +16,7 @@ from rowlift_core.errors import RowliftError
 from rowlift_core.files import load_document, save_document
 from rowlift_core.reading.sheet import Sheet
 from rowlift_core.services.batches import JOB, REMARK
-from rowlift_core.upload.frozen import is_frozen, load_source, thaw
+from rowlift_core.upload.frozen import is_frozen, load_source, load_verdicts
 from rowlift_core.upload.journal import Journal, LogEntry
 from rowlift_core.upload.ledger import Ledger, Results, Verdicts
 from rowlift_core.upload.report import save_report
@@ -92,7 +92,7 @@ class Upload:
         )
 
     def record(self) -> Record:
-        verdicts = thaw(self.folder).verdicts
+        verdicts = load_verdicts(self.folder)
         with closing(Journal(self.folder)) as journal:
             results, notes = results_of(replay(verdicts, journal), journal), journal.notes()
         remarks, jobs = (

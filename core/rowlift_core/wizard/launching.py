@@ -18,7 +18,7 @@ from rowlift_core.upload.stored import Upload
 from rowlift_core.upload.summary import AccountLabel, Standing, Summary
 from rowlift_core.watch import Watch
 from rowlift_core.wizard.context import Context
-from rowlift_core.wizard.outlook import Outlook, earlier_uploads, fingerprint, outlook
+from rowlift_core.wizard.outlook import Outlook, earlier_uploads, outlook
 from rowlift_core.wizard.wizard import Wizard
 from rowlift_core.words import counted
 
@@ -55,7 +55,7 @@ def start(
                 f"There are now {counted(len(copy), 'row')} in {destination.title}, not {rows_replaced:,}, so nothing "
                 "was sent. Choose it again, and confirm the new number."
             )
-    for earlier in earlier_uploads(wizard, print_ := fingerprint(sheet)):
+    for earlier in earlier_uploads(wizard):
         if earlier.summary.standing is Standing.UNFINISHED:
             _give_way(earlier, context, destination)
 
@@ -65,7 +65,7 @@ def start(
         name=wizard.recipe.name or sheet.name,
         file_name=sheet.name,
         file_path=wizard.path.absolute() if wizard.path else None,
-        fingerprint=print_,
+        fingerprint=sheet.fingerprint,
         label=AccountLabel.model_validate(account, from_attributes=True),
         title=destination.title,
         recipe=wizard.recipe.changed(target=destination.pinned.changed(status=wizard.recipe.target.status)),
@@ -85,9 +85,9 @@ def start(
 
 def settle_earlier(wizard: Wizard, watch: Watch) -> None:
     """Wait for what an unfinished upload of this file still has on its way: two that overlap can make duplicates."""
-    if wizard.sheet is None or wizard.account is None or wizard.destination is None:
+    if wizard.account is None or wizard.destination is None:
         return
-    for earlier in earlier_uploads(wizard, fingerprint(wizard.sheet)):
+    for earlier in earlier_uploads(wizard):
         if can_continue(wizard.context, earlier) and earlier.has_rows_out():
             watch.report("Waiting for the rows that an unfinished upload of this file had already sent")
             Run(earlier, reopen(wizard.context, wizard.account, earlier.summary.recipe, watch)).settle(watch)

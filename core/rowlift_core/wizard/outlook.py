@@ -1,23 +1,17 @@
 """What pressing Upload would do, in words."""
 
-import hashlib
 from dataclasses import dataclass
 
 import numpy as np
-import orjson
 
 from rowlift_core.accounts import Account
-from rowlift_core.columns import take_rows
 from rowlift_core.comparing.comparison import Comparison
 from rowlift_core.comparing.lookups import BLOCK_ROWS
-from rowlift_core.reading.sheet import Sheet
 from rowlift_core.services.connector import Cost, Destination
 from rowlift_core.upload.stored import Upload
 from rowlift_core.upload.summary import Standing
 from rowlift_core.wizard.wizard import Wizard
 from rowlift_core.words import counted, duration, listed
-
-_FINGERPRINT_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -33,10 +27,9 @@ class Outlook:
 
 
 def outlook(wizard: Wizard, comparison: Comparison) -> Outlook:
-    destination, account, sheet = wizard.destination, wizard.account, wizard.sheet
+    destination, account = wizard.destination, wizard.account
     assert destination is not None
     assert account is not None
-    assert sheet is not None
     sending = np.flatnonzero(comparison.to_send)
     # For so many rows, any rows of the right number cost the same, and the first ones need no copying.
     rows = comparison.rows.take(sending if len(sending) <= BLOCK_ROWS else np.arange(len(sending)))
@@ -48,7 +41,7 @@ def outlook(wizard: Wizard, comparison: Comparison) -> Outlook:
         counts = comparison.counts
         if (removed := (destination.rows_replaced or 0) - counts.changed - counts.unchanged) > 0:
             cautions.append(f"The overwrite removes {counted(removed, 'stored row')} that the file does not send.")
-    cautions += map(went_before, earlier_uploads(wizard, fingerprint(sheet))[:1])
+    cautions += map(went_before, earlier_uploads(wizard)[:1])
     notices = [f"The upload also creates {listed(creates)}."] if creates else []
     return Outlook(
         sentence=_sentence(comparison, destination, account, len(sending), cost),
@@ -62,19 +55,13 @@ def outlook(wizard: Wizard, comparison: Comparison) -> Outlook:
     )
 
 
-def fingerprint(sheet: Sheet) -> str:
-    """The same for the same table however it was saved. A long one is known by its size and an even sample."""
-    sample = take_rows(sheet.cells, np.arange(0, len(sheet), -(-len(sheet) // _FINGERPRINT_ROWS) or 1))
-    return hashlib.sha256(orjson.dumps([len(sheet), sample.to_pydict()])).hexdigest()
-
-
-def earlier_uploads(wizard: Wizard, print_: str) -> list[Upload]:
+def earlier_uploads(wizard: Wizard) -> list[Upload]:
     """Uploads of this same file to this same target, newest first."""
-    account, destination = wizard.account, wizard.destination
-    if account is None or destination is None:
+    account, destination, sheet = wizard.account, wizard.destination, wizard.sheet
+    if account is None or destination is None or sheet is None:
         return []
-    uploads = wizard.context.history.of(account)
-    return [one for one in uploads if one.summary.fingerprint == print_ and one.summary.title == destination.title]
+    same = sheet.fingerprint, destination.title
+    return [one for one in wizard.context.history.of(account) if (one.summary.fingerprint, one.summary.title) == same]
 
 
 def went_before(upload: Upload) -> str:

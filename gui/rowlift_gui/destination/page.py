@@ -11,7 +11,7 @@ from rowlift_core.mapping.recipe import Service, Target
 from rowlift_core.services.failures import KeyRefused
 from rowlift_core.watch import Watch
 from rowlift_core.wizard.answers import Answers
-from rowlift_core.wizard.outlook import earlier_uploads, fingerprint, went_before
+from rowlift_core.wizard.outlook import earlier_uploads, went_before
 from rowlift_core.wizard.wizard import Wizard
 from rowlift_core.words import counted
 from rowlift_gui.accounts.editor import NO_KEYCHAIN, AccountDialog
@@ -291,7 +291,7 @@ def _apply(
     destination, sheet = wizard.destination, wizard.sheet
     assert destination is not None
     assert sheet is not None
-    cautions = [went_before(upload) for upload in earlier_uploads(wizard, fingerprint(sheet))[:1]]
+    cautions = [went_before(upload) for upload in earlier_uploads(wizard)[:1]]
     pinned = destination.pinned
     if (target.create_list or target.new_fields) and not (pinned.create_list or pinned.new_fields):
         cautions.append(f"That name is in use, so nothing is created and the rows will go to {destination.title}.")
