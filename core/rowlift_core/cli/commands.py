@@ -192,7 +192,7 @@ def _finish(call: Invocation, run: Run, report: Path | None, first: int | None =
     if halt.ending is not Ending.FINISHED:
         never_began = halt.ending in (Ending.TROUBLE, Ending.NEEDS_KEY) and not run.has_written
         status = Exit.DID_NOT_START if never_began else Exit.STOPPED
-        if never_began and is_new and run.destination.rows_replaced is not None:
+        if never_began and is_new and run.destination.overwrites:
             say(halt.message)
             run.upload.delete()  # or a later `resume` would overwrite, and `undo` would not reach the upload before
         else:

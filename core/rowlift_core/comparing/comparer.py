@@ -13,10 +13,10 @@ from rowlift_core.checking.duplicates import merge
 from rowlift_core.checking.filling import is_blank
 from rowlift_core.checking.problems import Problem, Trouble
 from rowlift_core.checking.repeats import digests_of, find_repeats
-from rowlift_core.columns import Mask, blank_table, flagged, mask, repeated, take, take_rows
+from rowlift_core.columns import Mask, flagged, mask, take, take_rows
 from rowlift_core.comparing.comparison import Comparison
 from rowlift_core.comparing.differences import difference, keeping_opt_outs
-from rowlift_core.comparing.lookups import Lookups, overlay
+from rowlift_core.comparing.lookups import Lookups, nothing_found, overlay
 from rowlift_core.errors import RowliftError
 from rowlift_core.mapping.recipe import Recipe
 from rowlift_core.services.batches import Rows
@@ -88,25 +88,24 @@ class Comparer:
             pool = ready[:: -(-len(ready) // _SAMPLE_POOL)]
             sample = self._destination.sample(take_rows(checked.values, pool), SAMPLE_CALLS, recipe)
             self._sample = Sample(pool[sample.positions], sample.found, sample.scale * len(ready) / len(pool))
-        nothing = repeated(None, length)
-        blank = Found(nothing, blank_table(names, length), memos=nothing)
+        blank = nothing_found(names, length)
         found = overlay(blank, self._sample.positions, self._sample.found)
         seen = flagged(self._sample.positions, length) & checked.ready
         shown, _ = self._differences(checked, found, seen)
         values = pa.table(
             {one.field.name: keeping_opt_outs(one, checked.values[one.field.name]) for one in checked.bindings}
         )
-        rows = Rows(values, values, blank.stored, nothing, nothing, compared=False)
+        rows = Rows(values, values, blank.stored, blank.record_ids, blank.memos, compared=False)
         return replace(self._comparison(checked, rows, shown, seen, blank), scale=self._sample.scale, full_cost=cost)
 
     def _comparison(self, checked: Checked, rows: Rows, shown: Rows, seen: Mask, found: Found) -> Comparison:
-        overwrites = self._destination.rows_replaced is not None
+        overwrites = self._destination.overwrites
         self._finished = self._finished or self._destination.api.clock.now()
         return Comparison(checked, rows, shown, seen, 1, Cost(0, 0), found.candidates, overwrites, self._finished)
 
     def _differences(self, checked: Checked, found: Found, seen: Mask) -> tuple[Rows, list[Problem]]:
         exists = mask(found.record_ids.is_valid()) & seen
-        overwrites = self._destination.rows_replaced is not None
+        overwrites = self._destination.overwrites
         results = {
             name: difference(binding, checked.values[name], found.stored[name], exists, overwrites=overwrites)
             for binding in checked.bindings

@@ -23,7 +23,7 @@ class Lookups:
         self._done = np.zeros(length, np.bool_)
         self._values = blank_table(names, length)
         self._decisions: Mapping[int, str] = {}
-        self.found = Found(repeated(None, length), blank_table(names, length), memos=repeated(None, length))
+        self.found = nothing_found(names, length)
 
     def stale(self, values: pa.Table, wanted: Mask, decisions: Mapping[int, str]) -> Positions:
         fresh = self._done.copy()
@@ -52,6 +52,10 @@ class Lookups:
                 self.found, rows, self._destination.look_up(take_rows(self._values, rows), decisions, recipe)
             )
             self._done[rows] = True
+
+
+def nothing_found(names: list[str], length: int) -> Found:
+    return Found(repeated(None, length), blank_table(names, length), memos=repeated(None, length))
 
 
 def overlay(whole: Found, rows: Positions, fresh: Found) -> Found:

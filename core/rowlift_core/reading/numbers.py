@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from rowlift_core.buffers import matching, redone, sizes_of
-from rowlift_core.columns import Mask
+from rowlift_core.columns import Mask, joined
 
 type Floats = NDArray[np.float64]
 
@@ -102,7 +102,7 @@ def _shown(values: Floats, tokens: list[str], from_1904: bool) -> pa.Array:
         return _plain(values)
     whole, point, fraction = symbols.partition(".")
     if "%" in symbols:
-        return pc.binary_join_element_wise(_padded(_plain(values * 100), 1, fraction.count("0")), "%", "")
+        return joined(_padded(_plain(values * 100), 1, fraction.count("0")), "%")
     literals = "".join(map(_literal, tokens))
     is_amount = point or "," in whole or any(unicodedata.category(each) == "Sc" for each in literals)
     if literals and not is_amount and re.search("[0#]", whole):
@@ -127,7 +127,7 @@ def _padded(texts: pa.Array, digits: int, decimals: int) -> pa.Array:
         return texts
     parts = pc.extract_regex(texts, r"^(?P<sign>-?)(?P<whole>[^.]*)\.?(?P<fraction>.*)")
     sign, whole, fraction = parts.flatten()
-    whole = pc.binary_join_element_wise(sign, pc.ascii_lpad(whole, digits, "0"), "")
+    whole = joined(sign, pc.ascii_lpad(whole, digits, "0"))
     return pc.ascii_rtrim(pc.binary_join_element_wise(whole, pc.ascii_rpad(fraction, decimals, "0"), "."), ".")
 
 
@@ -165,7 +165,7 @@ def _moments(days: Floats, symbols: str, from_1904: bool) -> pa.Array:
     if has_date:
         return iso_moments(stamps)
     hours = pc.ascii_lpad(pa.array(elapsed // 3_600_000).cast(pa.string()), 2, "0")
-    times = without_spare_zeros(pc.binary_join_element_wise(hours, pc.utf8_slice_codeunits(stamps, 13), ""))
+    times = without_spare_zeros(joined(hours, pc.utf8_slice_codeunits(stamps, 13)))
     # A time of day on a real date keeps that date; a length of time is counted in hours.
     return times if "[" in symbols else pc.if_else(days < 366, times, iso_moments(stamps))
 

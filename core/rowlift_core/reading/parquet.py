@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import parquet, types
 
+from rowlift_core.columns import joined
 from rowlift_core.reading import limits
 from rowlift_core.reading.cleaning import SPACES, cleaned
 from rowlift_core.reading.grid import Block, Grid
@@ -71,14 +72,14 @@ def _texts(values: pa.Array) -> pa.Array:
         if kind.tz is None:
             return iso_moments(values.cast(pa.string()))
         local = without_spare_zeros(pc.strftime(values, "%Y-%m-%dT%H:%M:%S"))
-        return pc.binary_join_element_wise(local, pc.strftime(values, "%Ez"), "")
+        return joined(local, pc.strftime(values, "%Ez"))
     if types.is_time(kind):
         return without_spare_zeros(values.cast(pa.string()))
     if types.is_duration(kind):
         per_day = 86_400 * {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}[kind.unit]
         days = values.cast(pa.int64()).fill_null(0).to_numpy() / per_day
         signs = pc.if_else(values.is_valid(), pa.array(np.where(days < 0, "-", "")), None)
-        return pc.binary_join_element_wise(signs, shown_numbers(np.abs(days), "[h]"), "")
+        return joined(signs, shown_numbers(np.abs(days), "[h]"))
     if (types.is_list(kind) or types.is_large_list(kind)) and not types.is_nested(kind.value_type):
         offsets = pc.subtract(values.offsets, values.offsets[0]).cast(pa.int32())
         items = pa.ListArray.from_arrays(offsets, _texts(values.flatten()).fill_null(""))

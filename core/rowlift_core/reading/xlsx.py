@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rowlift_core.buffers import filled, matching, replaced, sizes_of
-from rowlift_core.columns import Positions
+from rowlift_core.columns import Positions, joined
 from rowlift_core.reading import limits
 from rowlift_core.reading.cells import Cells, Kind
 from rowlift_core.reading.grid import Block, positions
@@ -182,6 +182,6 @@ def _cells(book: _Book, tags: Tags, cells: Positions, rows: Positions, hidden: P
         is_placeholder = book.uncalculated & is_number & (values == 0)
         missing = is_formula & (~is_result | is_placeholder)
         kinds[missing] = Kind.NO_RESULT
-        texts = replaced(texts, missing, pc.binary_join_element_wise("=", formulas.filter(missing), ""))
+        texts = replaced(texts, missing, joined("=", formulas.filter(missing)))
     formats = positions(book.styles.get(each.get("s", "0"), 0) for each in sets)[which]
     return Cells(rows, columns, kinds, texts, values, formats, book.codes, hidden, book.from_1904)

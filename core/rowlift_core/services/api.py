@@ -5,7 +5,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from itertools import count
@@ -25,6 +25,7 @@ from rowlift_core.services.failures import Busy, KeyRefused, Lost, Refused, Toke
 from rowlift_core.services.limiter import Limiter, Limits
 from rowlift_core.services.patience import Exchange, Patience
 from rowlift_core.services.replies import Reply, scrub
+from rowlift_core.watch import Watch
 
 _CONNECT_SECONDS = 10
 # Servers close quiet connections, and a write sent down a closed one would look lost.
@@ -113,6 +114,10 @@ class Api(ABC):
             yield
         finally:
             self._patience.reset(token)
+
+    def watched(self, watch: Watch | None) -> AbstractContextManager[None]:
+        """The same, for someone who is waiting at the screen."""
+        return self.using(Patience(self.clock, watch))
 
     def in_parallel[T, R](self, work: Callable[[T], R], items: Sequence[T], doing: str = "") -> list[R]:
         """Overlap reads up to the account's limit, reporting progress as `doing`."""

@@ -104,6 +104,10 @@ class Destination(ABC):
     rows_replaced: int | None = None  # in an overwrite, the exact number of rows held now
     refuses_singly: bool = False  # rows go one by one, so a run of refusals is worth a pause
 
+    @property
+    def overwrites(self) -> bool:
+        return self.rows_replaced is not None
+
     def field(self, name: str) -> Field:
         """The field that a recipe means by `name`."""
         for spell in (str, loose):

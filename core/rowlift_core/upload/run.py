@@ -27,7 +27,7 @@ class Run:
                 raise RowliftError(f'"{upload.summary.name}" has already ended, so there is nothing to continue.')
             frozen = thaw(upload.folder)
             self.journal = held.enter_context(closing(Journal(upload.folder)))
-            if destination.rows_replaced is not None and ROWS_AGREED not in self.journal.notes():
+            if destination.overwrites and ROWS_AGREED not in self.journal.notes():
                 self.journal.advance(None, Done(notes={ROWS_AGREED: destination.rows_replaced}))
             self._ledger = replay(frozen.verdicts, self.journal)
             self._look_again = look_again and frozen.rows.compared and not frozen.rows.undoing
@@ -51,7 +51,7 @@ class Run:
             with suppress(RowliftError):
                 totals = results_of(self._ledger, self.journal).totals
                 self.has_written = self.journal.has_written()
-                if self.destination.rows_replaced is not None:  # an overwrite's trial jobs may all have come to nothing
+                if self.destination.overwrites:  # an overwrite's trial jobs may all have come to nothing
                     self.has_written = bool(totals[Result.UPLOADED] or totals[Result.UNKNOWN])
                 self.upload.update(
                     standing=Standing.FINISHED if halt.ending is Ending.FINISHED else Standing.UNFINISHED,

@@ -10,7 +10,7 @@ from rowlift_core.errors import RowliftError
 from rowlift_core.mapping.recipe import Recipe
 from rowlift_core.services.batches import Result
 from rowlift_core.services.connector import NEW_RECORD, Destination, Job
-from rowlift_core.services.patience import Patience, Unrecorded
+from rowlift_core.services.patience import Unrecorded
 from rowlift_core.upload.frozen import Frozen
 from rowlift_core.upload.ledger import verdicts_of
 from rowlift_core.upload.run import Run
@@ -116,7 +116,7 @@ def account_for(context: Context, upload: Upload) -> Account:
 
 def reopen(context: Context, account: Account, recipe: Recipe, watch: Watch | None) -> Destination:
     connector = context.connect(account)
-    with connector.api.using(Patience(context.clock, watch)):
+    with connector.api.watched(watch):
         return connector.open(recipe.target)
 
 
@@ -128,7 +128,7 @@ def resume(context: Context, upload: Upload, account: Account | None = None, wat
         other.id > upload.id and other.summary.title == summary.title for other in context.history.of(summary.account)
     )
     # Elsewhere a second write of one record updates it, and does no harm.
-    could_duplicate = destination.must_look_up and destination.rows_replaced is None
+    could_duplicate = destination.must_look_up and not destination.overwrites
     return Run(upload, destination, look_again=overtaken and could_duplicate)
 
 
@@ -153,7 +153,7 @@ def retry(context: Context, upload: Upload, account: Account | None = None, watc
 
 def job_details(context: Context, upload: Upload, job_id: str, watch: Watch | None = None) -> Job:
     connector = context.connect(account_for(context, upload))
-    with connector.api.using(Patience(context.clock, watch)):
+    with connector.api.watched(watch):
         return connector.job(job_id)
 
 
@@ -172,7 +172,7 @@ def _forget_new_records(wizard: Wizard) -> None:
 
 
 def _give_way(earlier: Upload, context: Context, destination: Destination) -> None:
-    would_repeat = not destination.can_look_up and destination.rows_replaced is None and earlier.has_rows
+    would_repeat = not destination.can_look_up and not destination.overwrites and earlier.has_rows
     if would_repeat and earlier.record().results.having(Result.UPLOADED, Result.UNKNOWN).any():
         raise RowliftError(
             f"An unfinished upload has already sent part of this file to {destination.title}, and starting "

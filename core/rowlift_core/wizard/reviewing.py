@@ -156,7 +156,7 @@ def _review(
         looked_up=looked_up,
         obstacle=wizard.unmatched() or next((query.text for query in checked.queries), None),
         earlier_reasons=wizard.earlier_reasons,
-        can_limit=destination.can_look_up and destination.only is None and destination.rows_replaced is None,
+        can_limit=destination.can_look_up and destination.only is None and not destination.overwrites,
         can_undo=wizard.can_undo,
         can_redo=wizard.can_redo,
     )

@@ -29,7 +29,6 @@ from rowlift_core.mapping.recipe import Recipe
 from rowlift_core.reading.sheet import Sheet
 from rowlift_core.services.batches import Result, Rows
 from rowlift_core.services.connector import Destination
-from rowlift_core.services.patience import Patience
 from rowlift_core.upload.frozen import Frozen, load_copy, thaw
 from rowlift_core.upload.ledger import verdicts_of
 from rowlift_core.upload.run import Run
@@ -81,7 +80,7 @@ def preview_undo(
     recipe = summary.recipe.changed(only=None)
     recipe = recipe if whole else recipe.with_target(mode="add-and-update")
     destination = reopen(context, account or account_for(context, upload), recipe, watch)
-    with destination.api.using(Patience(context.clock, watch)):
+    with destination.api.watched(watch):
         if whole:
             reversal, sheet = _reload(upload, record, rows, destination)
         else:

@@ -30,7 +30,6 @@ from rowlift_core.reading.reader import read_file, read_pasted
 from rowlift_core.reading.sheet import Sheet
 from rowlift_core.services.api import Api
 from rowlift_core.services.connector import Choice, Connector, Destination
-from rowlift_core.services.patience import Patience
 from rowlift_core.watch import Watch
 from rowlift_core.wizard.answers import Answers
 from rowlift_core.wizard.context import Context
@@ -178,7 +177,7 @@ class Wizard:
 
     def watching(self, watch: Watch | None) -> AbstractContextManager[None]:
         api: Api = self._connector.api
-        return api.using(Patience(api.clock, watch))
+        return api.watched(watch)
 
     # Matching, and every other answer
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rowlift_core.buffers import Numbers, lowered, nulled, picked, text_chunks
-from rowlift_core.columns import CHUNK_ROWS, Column, Positions, flagged, take
+from rowlift_core.columns import CHUNK_ROWS, Column, Positions, flagged, joined, take
 from rowlift_core.mapping.fields import ITEM_SEPARATOR
 from rowlift_core.mapping.values.batch import FIRST_PROBLEM, GOOD, UNDECIDED, Batch, Problem
 from rowlift_core.mapping.values.items import flattened, has_items, rejoined
@@ -145,7 +145,7 @@ def _repeats_often(chunks: Sequence[pa.Array]) -> bool:
 def _pooled(chunks: Sequence[pa.Array], countries: Sequence[pa.Array] | None) -> Block | None:
     keys = pa.chunked_array(chunks)
     if countries:
-        keys = pc.binary_join_element_wise(pa.chunked_array(countries), keys, "")
+        keys = joined(pa.chunked_array(countries), keys)
     encoded = pc.dictionary_encode(keys).chunks
     cells, indices = encoded[-1].dictionary, [chunk.indices for chunk in encoded]
     if len(cells) > 4 * CHUNK_ROWS:

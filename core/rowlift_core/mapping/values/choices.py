@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-import pyarrow.compute as pc
-
+from rowlift_core.columns import joined
 from rowlift_core.mapping.fields import Field, Kind
 from rowlift_core.mapping.values.batch import Batch, Problem, is_not
 from rowlift_core.mapping.values.outcome import Cause
@@ -35,7 +34,7 @@ _NAMED: dict[Kind, tuple[Callable[[str], str | None], Problem]] = {
 def read_named(batch: Batch, kind: Kind) -> None:
     code_of, problem = _NAMED[kind]
     if kind is Kind.STATE:
-        batch.values = pc.binary_join_element_wise(batch.countries, batch.values, "")
+        batch.values = joined(batch.countries, batch.values)
     batch.revise(batch.good, lambda text: code_of(text) or problem)
 
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rowlift_core.buffers import byte_at, picked
+from rowlift_core.columns import joined
 from rowlift_core.errors import RowliftError
 from rowlift_core.mapping.fields import Field, Kind
 from rowlift_core.mapping.rules import Rule
@@ -108,7 +109,7 @@ def read_dates(batch: Batch, field: Field, rule: Rule) -> None:
     offsets = np.where(batch.good, moments.offsets, 0)
     if (local := batch.good & ~moments.has_offset).any():
         offsets[local] = offsets_in(_zone(rule.time_zone or field.zone), clock[local])
-    batch.values = pc.binary_join_element_wise(batch.values, offset_texts(offsets), "")
+    batch.values = joined(batch.values, offset_texts(offsets))
 
 
 def _is_birth(field: Field, rule: Rule) -> bool:

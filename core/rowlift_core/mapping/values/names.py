@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rowlift_core.buffers import Numbers, matching
-from rowlift_core.columns import mask
+from rowlift_core.columns import joined, mask
 from rowlift_core.mapping.values.items import flattened, rejoined
 
 _ROLES = {"prefix": "title", "first": "given", "middle": "middle", "last": "family", "suffix": "suffix"}
@@ -56,7 +56,7 @@ def _outlines(names: pa.Array, typed: pa.Array, words: pa.Array, parents: Number
     swapped &= places < len(ascii_lowercase)
     chosen = (is_lower + 2 * is_upper)[indices] * len(ascii_lowercase) + places
     commas = pc.if_else(pc.ends_with(typed, ","), ",", "")
-    stand_ins = pc.binary_join_element_wise(pa.array(_STAND_INS).take(chosen * swapped), commas, "")
+    stand_ins = joined(pa.array(_STAND_INS).take(chosen * swapped), commas)
     return rejoined(pc.if_else(swapped, stand_ins, typed), parents, len(names), " ")
 
 

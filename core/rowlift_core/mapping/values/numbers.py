@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rowlift_core.buffers import Numbers, byte_at, bytes_of, filled, picked, sizes_of
-from rowlift_core.columns import Mask
+from rowlift_core.columns import Mask, joined
 from rowlift_core.mapping.fields import Field, Kind
 from rowlift_core.mapping.rules import Rule
 from rowlift_core.mapping.values.batch import Batch, Problem, is_not
@@ -60,7 +60,7 @@ class _Reading:
         batch.values = values
         is_zero = (sizes_of(values) == 1) & (byte_at(values, 0) == ord("0"))
         negative = self.flag(lambda layout: layout.negative) & ~is_zero
-        batch.change(negative, lambda texts: pc.binary_join_element_wise("-", texts, ""))
+        batch.change(negative, lambda texts: joined("-", texts))
         if (raised := batch.good & (end < self.patterns.counts)).any():
             powers = picked(digits(end, self.patterns.counts), raised)
             links = pc.if_else(self.flag(lambda layout: layout.negative_exponent)[raised], "e-", "e")

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rowlift_core.buffers import Numbers, byte_at, matching, picked, replaced, sizes_of
-from rowlift_core.columns import Mask, mask
+from rowlift_core.columns import Mask, joined, mask
 from rowlift_core.mapping.values.batch import Batch, Problem
 from rowlift_core.mapping.values.outcome import Cause
 from rowlift_core.mapping.values.patterns import Patterns
@@ -161,7 +161,7 @@ def _national(plan: PhoneMetadata, digits: pa.Array, country: str | None) -> pa.
         # Seven digits lack their area code, and no area code starts with 0 or 1.
         with_one = (sizes == 11) & (byte_at(digits, 0) == ord("1")) & (country is not None)
         fits = np.where(with_one, byte_at(digits, 1), byte_at(digits, 0) * (sizes == 10)) >= ord("2")
-        numbers = pc.if_else(with_one, digits, pc.binary_join_element_wise(code, digits, ""))
+        numbers = pc.if_else(with_one, digits, joined(code, digits))
         return numbers if fits.all() else pc.if_else(fits, numbers, "")
 
     national, in_doubt = _without_trunk_prefix(plan, digits)
@@ -170,7 +170,7 @@ def _national(plan: PhoneMetadata, digits: pa.Array, country: str | None) -> pa.
     in_doubt |= (sizes_of(national) < sizes) & ~(fits & np.isin(sizes_of(national), _lengths(plan)))
     if country:
         in_doubt |= mask(pc.starts_with(digits, code))
-    numbers = pc.if_else(fits, pc.binary_join_element_wise(code, national, ""), "")
+    numbers = pc.if_else(fits, joined(code, national), "")
     prefix = "" if country else f"+{code}"
     asked = [_from_library(prefix + each, country) for each in picked(digits, in_doubt).to_pylist()]
     return replaced(numbers, in_doubt, pa.array(asked, pa.string()))

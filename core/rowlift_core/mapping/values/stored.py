@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rowlift_core.buffers import lowered, matching, nulled, text_chunks
-from rowlift_core.columns import Column, mask, repeated
+from rowlift_core.columns import Column, joined, mask, repeated
 from rowlift_core.mapping.fields import ITEM_SEPARATOR, Field, Kind
 from rowlift_core.mapping.rules import Rule
 from rowlift_core.mapping.values.batch import BLANK, GOOD, Batch
@@ -90,4 +90,4 @@ def _in_utc(values: pa.Array) -> pa.Array:
     moments = Moments(values)
     days, real = moments.days(day_first=False)
     instants = time_texts(days * DAY + moments.seconds - moments.offsets * 60)
-    return pc.if_else(real & moments.has_offset, pc.binary_join_element_wise(instants, "Z", ""), values)
+    return pc.if_else(real & moments.has_offset, joined(instants, "Z"), values)

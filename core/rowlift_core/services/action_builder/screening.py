@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rowlift_core.checking.problems import Problem, Trouble
-from rowlift_core.columns import Column, map_distinct, repeated, where
+from rowlift_core.columns import Column, joined, map_distinct, repeated, where
 from rowlift_core.mapping.fields import ITEM_SEPARATOR
 from rowlift_core.services.action_builder.addresses import ADDRESS_FIELDS, COUNTRIES, implied_country
 from rowlift_core.services.action_builder.catalogue import Catalogue
@@ -37,7 +37,7 @@ def record_keys(values: pa.Table, kind: EntityType) -> list[Column]:
     if kind.name_field not in names:
         return keys
     parts = [pc.fill_null(values[name], "") for name in (*NAME_FIELDS, SPARE_NAME) if name in names]
-    name = pc.utf8_lower(pc.replace_substring(pc.binary_join_element_wise(*parts, ""), " ", ""))
+    name = pc.utf8_lower(pc.replace_substring(joined(*parts), " ", ""))
     is_named = _any_filled(values, [kind.name_field, SPARE_NAME])
     name = pc.if_else(pc.and_not(is_named, _any_filled(values, id_columns(names))), name, _NOTHING)
     if not kind.is_person:
